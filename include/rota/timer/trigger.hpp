@@ -1,0 +1,34 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+
+namespace rota {
+
+/// A calendar of firing times on the wall clock. `rota::Cron` is one; derive to write another.
+///
+/// A scheduler calls `next` from any thread, but never twice at once for one job.
+class Trigger {
+ public:
+  virtual ~Trigger() = default;
+
+  /// The first firing time strictly after `after`, or nothing once the calendar has run out.
+  [[nodiscard]] virtual std::optional<std::chrono::sys_seconds> next(
+      std::chrono::sys_seconds after) const = 0;
+
+  /// The same, for an instant of any precision.
+  template <class Precision>
+  [[nodiscard]] std::optional<std::chrono::sys_seconds> next(
+      std::chrono::sys_time<Precision> after) const {
+    return next(std::chrono::floor<std::chrono::seconds>(after));
+  }
+
+ protected:
+  Trigger() = default;
+  Trigger(const Trigger&) = default;
+  Trigger(Trigger&&) = default;
+  Trigger& operator=(const Trigger&) = default;
+  Trigger& operator=(Trigger&&) = default;
+};
+
+}  // namespace rota
