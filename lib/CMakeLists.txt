@@ -1,0 +1,66 @@
+find_package(Threads REQUIRED)
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS thread chrono)
+find_package(cctz QUIET)
+find_package(prometheus-cpp CONFIG QUIET)
+
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/rota")
+
+# Builds the sources in the folders as TARGET, which users know as rota::NAME.
+function(rota_add_library target name)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" FOLDERS)
+  list(TRANSFORM arg_FOLDERS APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+
+  add_library(${target} ${sources})
+  add_library(rota::${name} ALIAS ${target})
+  target_include_directories(${target} PRIVATE .)
+  target_compile_definitions(${target} PRIVATE $<$<BOOL:${ROTA_CHAOS}>:ROTA_CHAOS=1>)
+  set_target_properties(${target} PROPERTIES
+    EXPORT_NAME ${name}
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+    POSITION_INDEPENDENT_CODE ON
+    # There are no export macros, so a parent project's hidden default must not apply.
+    CXX_VISIBILITY_PRESET default)
+
+  if(ROTA_INSTALL)
+    # One export each, so that the package can load rota::rota without the others' dependencies.
+    set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "$ORIGIN")
+    install(TARGETS ${target} EXPORT ${target}-targets)
+    install(EXPORT ${target}-targets NAMESPACE rota:: DESTINATION "${package_dir}")
+  elseif(NOT PROJECT_IS_TOP_LEVEL)
+    set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
+endfunction()
+
+rota_add_library(rota rota FOLDERS core queue pool timer future service testing)
+target_compile_features(rota PUBLIC cxx_std_20)
+target_compile_definitions(rota PUBLIC BOOST_THREAD_VERSION=5)
+target_link_libraries(rota PUBLIC Boost::thread Boost::chrono Threads::Threads)
+target_include_directories(rota PUBLIC
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+
+if(cctz_FOUND)
+  rota_add_library(rota_cron cron FOLDERS cron)
+  target_link_libraries(rota_cron PUBLIC rota::rota PRIVATE cctz::cctz)
+else()
+  message(STATUS "rota: leaving out rota::cron, as cctz was not found")
+endif()
+
+if(prometheus-cpp_FOUND)
+  rota_add_library(rota_prometheus prometheus FOLDERS prometheus)
+  target_link_libraries(rota_prometheus PUBLIC rota::rota prometheus-cpp::core)
+else()
+  message(STATUS "rota: leaving out rota::prometheus, as prometheus-cpp was not found")
+endif()
+
+if(ROTA_INSTALL)
+  include(CMakePackageConfigHelpers)
+  write_basic_package_version_file(rota-config-version.cmake COMPATIBILITY SameMinorVersion)
+  install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/" TYPE INCLUDE)
+  install(
+    FILES cmake/rota-config.cmake cmake/Findcctz.cmake
+          "${CMAKE_CURRENT_BINARY_DIR}/rota-config-version.cmake"
+    DESTINATION "${package_dir}")
+endif()

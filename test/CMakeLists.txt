@@ -1,0 +1,85 @@
+find_package(Boost CONFIG REQUIRED COMPONENTS unit_test_framework)
+
+option(ROTA_DOC_TESTS "Compile the code in the README and the doc pages" ON)
+
+set(timeout 300)
+set(optional_libraries $<TARGET_NAME_IF_EXISTS:rota::cron> $<TARGET_NAME_IF_EXISTS:rota::prometheus>)
+
+# What the test executables share. The precompiled header leaves out rota's own headers, so that it
+# survives edits to them and each test proves its includes. The empty source gives it an owner.
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_library(test_support OBJECT main.cpp ${support_sources} "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp")
+target_link_libraries(test_support PUBLIC rota::rota Boost::unit_test_framework)
+target_include_directories(test_support PUBLIC . "${PROJECT_SOURCE_DIR}/lib")
+target_compile_definitions(test_support PUBLIC
+  ROTA_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data"
+  $<$<BOOL:${ROTA_CHAOS}>:ROTA_CHAOS=1>)
+target_precompile_headers(test_support PRIVATE
+  <algorithm> <atomic> <chrono> <functional> <memory> <mutex> <optional> <stop_token> <string>
+  <thread> <utility> <vector> <boost/test/unit_test.hpp> <boost/thread/future.hpp>)
+set_source_files_properties(main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+
+# rota_add_suite(FOLDER [LIBRARY...]) makes one executable of a folder, if the libraries are there.
+function(rota_add_suite folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  foreach(library IN LISTS ARGN)
+    if(NOT TARGET ${library})
+      message(STATUS "rota: leaving out the ${folder} tests, which need ${library}")
+      return()
+    endif()
+  endforeach()
+
+  add_executable(test_${folder} ${sources})
+  target_link_libraries(test_${folder} PRIVATE test_support ${ARGN})
+  target_precompile_headers(test_${folder} REUSE_FROM test_support)
+  add_test(NAME ${folder} COMMAND test_${folder})
+  set_tests_properties(${folder} PROPERTIES TIMEOUT ${timeout})
+endfunction()
+
+foreach(folder core queue pool timer future service asio stress faults process)
+  rota_add_suite(${folder})
+endforeach()
+rota_add_suite(cron rota::cron)
+rota_add_suite(prometheus rota::prometheus rota::cron)
+
+# Each script is given the build directory, and the means to compile a user's program.
+set(user_flags "-std=c++20 -DBOOST_THREAD_VERSION=5 -I${PROJECT_SOURCE_DIR}/include")
+get_target_property(boost_include Boost::headers INTERFACE_INCLUDE_DIRECTORIES)
+if(NOT boost_include IN_LIST CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)
+  string(APPEND user_flags " -isystem ${boost_include}")
+endif()
+
+file(GLOB scripts CONFIGURE_DEPENDS scripts/*_test.sh)
+foreach(script IN LISTS scripts)
+  cmake_path(GET script STEM name)
+  add_test(NAME ${name} COMMAND bash "${script}" "${PROJECT_BINARY_DIR}")
+  set_tests_properties(${name} PROPERTIES
+    TIMEOUT ${timeout}
+    ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};ROTA_CXXFLAGS=${user_flags}")
+endforeach()
+
+# The target `headers` compiles each public header as the only line of a file.
+set(include_dir "${PROJECT_SOURCE_DIR}/include")
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${include_dir}" "${include_dir}/*.hpp")
+if(NOT TARGET rota::prometheus)
+  list(REMOVE_ITEM headers rota/prometheus.hpp)
+endif()
+add_library(headers OBJECT EXCLUDE_FROM_ALL)
+target_link_libraries(headers PRIVATE rota::rota ${optional_libraries})
+foreach(header IN LISTS headers)
+  file(CONFIGURE OUTPUT headers/${header}.cpp CONTENT "#include <${header}>\n")
+  target_sources(headers PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/headers/${header}.cpp")
+endforeach()
+
+# These are built by their own scripts. Naming them here gives clang-tidy and editors their flags.
+file(GLOB standalone_sources CONFIGURE_DEPENDS consumer/*.cpp fuzz/*.cpp)
+add_library(standalone_sources OBJECT EXCLUDE_FROM_ALL ${standalone_sources})
+target_link_libraries(standalone_sources PRIVATE test_support ${optional_libraries})
+
+if(ROTA_DOC_TESTS)
+  include(tools/doc_tests.cmake)
+endif()
