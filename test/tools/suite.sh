@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# suite.sh test|tsan|asan [FOLDER [ARGS]]: builds and runs all the tests, or one folder of them.
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+variant=$1
+folder=${2-}
+dir=$build_root/$variant
+if [[ -n $folder ]] && ! compgen -G "$root/test/$folder/*_test.cpp" >/dev/null; then
+  die "there are no tests in test/$folder"
+fi
+
+need_test_packages
+
+case $variant in
+  test)
+    configure_plain_tests "$dir"
+    ;;
+  tsan)
+    # GCC warns at every fence that ThreadSanitizer does not model it.
+    configure_tests "$dir" "-O1 -g1 -fsanitize=thread -Wno-tsan" -DROTA_DOC_TESTS=OFF
+    # The tests of fork() start threads in the child.
+    export TSAN_OPTIONS="suppressions='$root/test/tools/tsan.supp' halt_on_error=1 \
+      second_deadlock_stack=1 die_after_fork=0 ${TSAN_OPTIONS-}"
+    ;;
+  asan)
+    configure_tests "$dir" "-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all \
+      -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS" -DROTA_DOC_TESTS=OFF
+    export ASAN_OPTIONS="detect_leaks=1 detect_stack_use_after_return=1 ${ASAN_OPTIONS-}"
+    export UBSAN_OPTIONS="print_stacktrace=1 ${UBSAN_OPTIONS-}"
+    ;;
+esac
+
+# Older sanitizer runtimes crash at start-up under the address randomisation of newer kernels.
+launcher=()
+if [[ $variant != test ]] && setarch --addr-no-randomize true 2>/dev/null; then
+  launcher=(setarch --addr-no-randomize)
+fi
+
+if [[ -n $folder ]]; then
+  build "$dir" "test_$folder"
+  exec "${launcher[@]}" "$dir/test/test_$folder" "${@:3}"
+fi
+build "$dir"
+exec "${launcher[@]}" ctest --test-dir "$dir" --output-on-failure --no-tests=error
