@@ -1,0 +1,39 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+
+#include <cctz/time_zone.h>
+
+namespace rota::detail::cron {
+
+/// When a zone's clocks show a given reading.
+struct Occurrence {
+  enum class Kind { once, skipped, repeated };
+
+  Kind kind;
+  /// The first instant at which the clocks have reached the reading, or jumped over it.
+  std::chrono::sys_seconds first;
+  /// The second pass of a repeated reading; otherwise the same as `first`.
+  std::chrono::sys_seconds last;
+  /// The change of the clocks that skips or repeats the reading.
+  std::chrono::sys_seconds change;
+};
+
+/// An IANA time zone. Thread-safe.
+class Zone {
+ public:
+  /// Throws `std::invalid_argument` unless the system's time zone database has that name.
+  explicit Zone(std::string name);
+
+  [[nodiscard]] const std::string& name() const noexcept { return name_; }
+
+  [[nodiscard]] std::chrono::local_seconds readingAt(std::chrono::sys_seconds instant) const;
+  [[nodiscard]] Occurrence find(std::chrono::local_seconds reading) const;
+
+ private:
+  std::string name_;
+  cctz::time_zone rules_;
+};
+
+}  // namespace rota::detail::cron
