@@ -1,0 +1,87 @@
+#include <rota/cron.hpp>
+
+#include <string>
+
+#include <boost/test/unit_test.hpp>
+
+#include "support.hpp"
+
+using namespace cron_test;
+using namespace std::string_view_literals;
+using rota::Cron;
+
+BOOST_AUTO_TEST_SUITE(cron_zone)
+
+BOOST_AUTO_TEST_CASE(an_unknown_zone_is_refused) {
+  for (const std::string zone : {"Mars/Olympus", "", "Europe", "Europe/", "CEST", "+02:00"}) {
+    checkMentions(refusal("@daily", zone), {"unknown time zone \"" + zone + "\"", "IANA"});
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_zone_name_is_not_a_file_path) {
+  for (const std::string_view zone :
+       {"/usr/share/zoneinfo/Europe/Berlin"sv, "../zoneinfo/Europe/Berlin"sv, "./Europe/Berlin"sv,
+        "Europe//Berlin"sv, "file:Europe/Berlin"sv, "Europe/../Japan"sv, "localtime"sv,
+        "Europe/Berlin\0x"sv}) {
+    checkMentions(refusal("@daily", zone), {"unknown time zone"});
+  }
+}
+
+// Berlin skipped 02:00-03:00 at 2024-03-31T01:00Z and repeated it at 2024-10-27T01:00Z.
+
+BOOST_AUTO_TEST_CASE(a_fixed_time_fires_once_at_the_end_of_a_skipped_hour) {
+  checkFirings(Cron("0,30 2,3 * * *", "Europe/Berlin"), "2024-03-31T00:59:59Z",
+               {"2024-03-31T01:00:00Z", "2024-03-31T01:30:00Z", "2024-04-01T00:00:00Z"});
+}
+
+BOOST_AUTO_TEST_CASE(a_fixed_time_fires_only_in_the_first_pass_of_a_repeated_hour) {
+  const Cron cron("30 2 * * *", "Europe/Berlin");
+  checkFirings(cron, "2024-10-27T00:00:00Z", {"2024-10-27T00:30:00Z", "2024-10-28T01:30:00Z"});
+  checkFirings(cron, "2024-10-27T01:00:00Z", {"2024-10-28T01:30:00Z"});
+}
+
+BOOST_AUTO_TEST_CASE(real_time_does_not_fire_in_a_skipped_hour) {
+  checkFirings(Cron("*/30 2 * * *", "Europe/Berlin"), "2024-03-31T00:00:00Z",
+               {"2024-04-01T00:00:00Z"});
+}
+
+BOOST_AUTO_TEST_CASE(real_time_fires_in_both_passes_of_a_repeated_hour) {
+  checkFirings(Cron("*/30 2 * * *", "Europe/Berlin"), "2024-10-26T23:00:00Z",
+               {"2024-10-27T00:00:00Z", "2024-10-27T00:30:00Z", "2024-10-27T01:00:00Z",
+                "2024-10-27T01:30:00Z", "2024-10-28T01:00:00Z"});
+}
+
+BOOST_AUTO_TEST_CASE(a_star_in_the_seconds_does_not_make_a_job_follow_real_time) {
+  checkFirings(Cron("*/30 30 2 * * *", "Europe/Berlin"), "2024-03-31T00:00:00Z",
+               {"2024-03-31T01:00:00Z", "2024-04-01T00:30:00Z"});
+}
+
+BOOST_AUTO_TEST_CASE(a_shift_may_be_half_an_hour) {
+  checkFirings(Cron("15 2 * * *", "Australia/Lord_Howe"), "2023-09-30T12:00:00Z",
+               {"2023-09-30T15:30:00Z", "2023-10-01T15:15:00Z"});
+  checkFirings(Cron("45 * * * *", "Australia/Lord_Howe"), "2024-04-06T14:00:00Z",
+               {"2024-04-06T14:45:00Z", "2024-04-06T15:15:00Z", "2024-04-06T16:15:00Z"});
+}
+
+BOOST_AUTO_TEST_CASE(a_day_may_have_no_midnight) {
+  checkFirings(Cron("@daily", "America/Santiago"), "2022-09-10T12:00:00Z",
+               {"2022-09-11T04:00:00Z", "2022-09-12T03:00:00Z"});
+}
+
+BOOST_AUTO_TEST_CASE(a_whole_day_may_be_skipped) {
+  checkFirings(Cron("0 12 30 12 *", "Pacific/Apia"), "2011-12-01T00:00:00Z",
+               {"2011-12-30T10:00:00Z", "2012-12-29T22:00:00Z"});
+  checkFirings(Cron("* 12 30 12 *", "Pacific/Apia"), "2011-12-01T00:00:00Z",
+               {"2012-12-29T22:00:00Z"});
+}
+
+BOOST_AUTO_TEST_CASE(a_job_wholly_inside_the_skipped_hour_never_fires) {
+  checkFirings(Cron("* 2 * MAR 0L", "Europe/Berlin"), "2024-01-01T00:00:00Z", {"never"});
+}
+
+BOOST_AUTO_TEST_CASE(daylight_saving_goes_on_for_centuries) {
+  checkFirings(Cron("0 12 1 1,7 *", "Europe/Berlin"), "2999-12-01T00:00:00Z",
+               {"3000-01-01T11:00:00Z", "3000-07-01T10:00:00Z"});
+}
+
+BOOST_AUTO_TEST_SUITE_END()
