@@ -1,0 +1,88 @@
+// A libFuzzer target for rota::Cron; doc/cron.md has the commands to build and run it.
+//
+// An input is an expression, then optionally "|" and a zone, then "|" and the bytes of an instant.
+
+#include <rota/cron.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <optional>
+#include <stdexcept>
+#include <string_view>
+
+namespace {
+
+using namespace std::chrono;
+
+constexpr auto kOddZones = std::to_array<std::string_view>(
+    {"UTC", "Europe/Berlin", "America/Santiago", "America/St_Johns", "Australia/Lord_Howe",
+     "Pacific/Apia", "Pacific/Kwajalein", "Antarctica/Troll", "Africa/Casablanca", "America/Nuuk"});
+
+void require(bool holds, const char* promise) {
+  if (!holds) {
+    std::fprintf(stderr, "broken promise: %s\n", promise);
+    std::abort();
+  }
+}
+
+std::string_view takePart(std::string_view& input) {
+  const std::string_view part = input.substr(0, input.find('|'));
+  input.remove_prefix(std::min(part.size() + 1, input.size()));
+  return part;
+}
+
+/// Mutation seldom spells a real zone, so a part of one byte picks one.
+std::string_view zoneFrom(std::string_view part) {
+  if (part.size() > 1) {
+    return part;
+  }
+  return kOddZones[part.empty() ? 0 : static_cast<unsigned char>(part[0]) % kOddZones.size()];
+}
+
+sys_seconds instantFrom(std::string_view bytes) {
+  std::int64_t count = 0;
+  std::memcpy(&count, bytes.data(), std::min(bytes.size(), sizeof count));
+  return sys_seconds{seconds{count}};
+}
+
+std::optional<rota::Cron> tryToParse(std::string_view expression, std::string_view zone) {
+  try {
+    return rota::Cron(expression, zone);
+  } catch (const std::invalid_argument& error) {
+    const std::string_view message = error.what();
+    require(std::ranges::none_of(message, [](unsigned char c) { return c < 0x20 || c == 0x7F; }),
+            "a message has no control characters");
+    return std::nullopt;
+  }
+}
+
+void checkFirings(const rota::Cron& cron, sys_seconds after) {
+  require(rota::Cron(cron.expression(), cron.zone()).next(after) == cron.next(after),
+          "the accessors describe the same calendar");
+  for (int i = 0; i < 3; ++i) {
+    const auto firing = cron.next(after);
+    if (!firing) {
+      return;
+    }
+    require(*firing > after, "a firing is strictly later");
+    require(cron.next(*firing - 1s) == firing, "a firing does not depend on when one asks");
+    after = *firing;
+  }
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  std::string_view input(reinterpret_cast<const char*>(data), size);
+  const std::string_view expression = takePart(input);
+  const std::string_view zone = zoneFrom(takePart(input));
+  if (const auto cron = tryToParse(expression, zone)) {
+    checkFirings(*cron, instantFrom(input));
+  }
+  return 0;
+}
