@@ -1,0 +1,237 @@
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.Future;
+import java.util.concurrent.RecursiveTask;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * The workloads of pool.hpp and timers.hpp on java.util.concurrent. Runs the one named by its
+ * argument, and prints the nanoseconds for each operation.
+ */
+public final class Jdk {
+  private static final Duration WARM_UP = Duration.ofMillis(1000);
+  private static final Duration MEASUREMENT = Duration.ofMillis(300);
+
+  private static final Map<String, Callable<Double>> WORKLOADS =
+      Map.of(
+          "execute", () -> executeTinyTasks(1, 2),
+          "contended", () -> executeTinyTasks(4, 8),
+          "batch", Jdk::submitBatches,
+          "round-trip", Jdk::submitOneAtATime,
+          "timers", Jdk::scheduleAndCancel,
+          "busy-1us", () -> executeBusyTasks(1_000),
+          "busy-10us", () -> executeBusyTasks(10_000),
+          "busy-100us", () -> executeBusyTasks(100_000),
+          "fork-join", Jdk::forkAndJoin);
+
+  public static void main(String[] args) {
+    try {
+      System.out.println(WORKLOADS.get(args[0]).call());
+      System.exit(0); // the pools' threads would keep the process alive
+    } catch (Exception failure) {
+      failure.printStackTrace();
+      System.exit(1);
+    }
+  }
+
+  private static double executeTinyTasks(int producers, int workers) throws Exception {
+    int tasks = 400_000;
+    ExecutorService pool = startedPool(workers);
+    return timePasses(tasks, () -> {
+      Checklist checklist = new Checklist(tasks);
+      for (int producer = 2; producer <= producers; producer++) {
+        int first = producer;
+        new Thread(() -> produce(pool, checklist, first, tasks, producers)).start();
+      }
+      produce(pool, checklist, 1, tasks, producers);
+      checklist.await();
+    });
+  }
+
+  private static void produce(
+      ExecutorService pool, Checklist checklist, int first, int last, int step) {
+    for (int next = first; next <= last; next += step) {
+      int number = next;
+      pool.execute(() -> checklist.tick(number));
+    }
+  }
+
+  private static Future<Integer> submitEcho(ExecutorService pool, int number) {
+    return pool.submit(() -> number);
+  }
+
+  private static double submitBatches() throws Exception {
+    int tasks = 1000;
+    ExecutorService pool = startedPool(2);
+    List<Future<Integer>> futures = new ArrayList<>(tasks);
+    return timePasses(tasks, () -> {
+      for (int number = 0; number < tasks; number++) {
+        futures.add(submitEcho(pool, number));
+      }
+      for (int number = 0; number < tasks; number++) {
+        require(futures.get(number).get() == number, "each future holds its task's result");
+      }
+      futures.clear();
+    });
+  }
+
+  private static double submitOneAtATime() throws Exception {
+    int tasks = 500;
+    ExecutorService pool = startedPool(2);
+    return timePasses(tasks, () -> {
+      for (int number = 0; number < tasks; number++) {
+        require(submitEcho(pool, number).get() == number, "each future holds its task's result");
+      }
+    });
+  }
+
+  private static double scheduleAndCancel() throws Exception {
+    int count = 200_000;
+    ScheduledThreadPoolExecutor scheduler = new ScheduledThreadPoolExecutor(1);
+    scheduler.setRemoveOnCancelPolicy(true); // or cancelled timers stay queued until they are due
+    List<Future<?>> timers = new ArrayList<>(count);
+    return timePasses(count, () -> {
+      for (long number = 0; number < count; number++) {
+        long delay = 60_000_000 + number * 2_654_435_761L % 60_000_000;
+        timers.add(scheduler.schedule(() -> {}, delay, TimeUnit.MICROSECONDS));
+      }
+      for (Future<?> timer : timers) {
+        require(timer.cancel(false), "every timer is cancelled");
+      }
+      timers.clear();
+      require(scheduler.getQueue().isEmpty(), "no timer stays queued");
+    });
+  }
+
+  private static double executeBusyTasks(int nanoseconds) throws Exception {
+    int tasks = 50_000_000 / nanoseconds;
+    ExecutorService pool = startedPool(2);
+    return timePasses(tasks, () -> {
+      Checklist checklist = new Checklist(tasks);
+      for (int next = 1; next <= tasks; next++) {
+        int number = next;
+        pool.execute(() -> {
+          long start = System.nanoTime();
+          while (System.nanoTime() - start < nanoseconds) {}
+          checklist.tick(number);
+        });
+      }
+      checklist.await();
+    });
+  }
+
+  private static double forkAndJoin() throws Exception {
+    int forks = 121_392; // fibonacci(26) - 1
+    ForkJoinPool pool = new ForkJoinPool(2);
+    requireWorkers(pool, 2);
+    return timePasses(forks, () -> {
+      // A latch, because a caller that waits on the task itself may help as a third worker.
+      Checklist checklist = new Checklist(1);
+      Fibonacci root = new Fibonacci(25);
+      pool.execute(() -> {
+        root.invoke();
+        checklist.tick(1);
+      });
+      checklist.await();
+      require(root.join() == 75_025, "fibonacci(25) is 75,025");
+    });
+  }
+
+  private static final class Fibonacci extends RecursiveTask<Integer> {
+    private final int n;
+
+    Fibonacci(int n) {
+      this.n = n;
+    }
+
+    @Override
+    protected Integer compute() {
+      return of(n);
+    }
+
+    private static int of(int n) {
+      if (n < 2) {
+        return n;
+      }
+      Fibonacci left = new Fibonacci(n - 1);
+      left.fork();
+      return of(n - 2) + left.join();
+    }
+  }
+
+  private static ExecutorService startedPool(int workers) throws InterruptedException {
+    ExecutorService pool = Executors.newFixedThreadPool(workers);
+    requireWorkers(pool, workers);
+    return pool;
+  }
+
+  private static void requireWorkers(ExecutorService pool, int workers)
+      throws InterruptedException {
+    CountDownLatch running = new CountDownLatch(workers);
+    for (int worker = 0; worker < workers; worker++) {
+      pool.submit(() -> {
+        running.countDown();
+        running.await();
+        return null;
+      });
+    }
+    require(running.await(10, TimeUnit.SECONDS), "all the workers run at once");
+  }
+
+  /** As checklist.hpp: a task that is lost or run twice leaves a remainder. */
+  private static final class Checklist {
+    private final AtomicLong remainder;
+    private final CountDownLatch complete = new CountDownLatch(1);
+
+    Checklist(long tasks) {
+      remainder = new AtomicLong(tasks * (tasks + 1) / 2);
+    }
+
+    void tick(long number) {
+      if (remainder.addAndGet(-number) == 0) {
+        complete.countDown();
+      }
+    }
+
+    void await() throws InterruptedException {
+      boolean inTime = complete.await(60, TimeUnit.SECONDS);
+      require(inTime && remainder.get() == 0, "every task runs exactly once");
+    }
+  }
+
+  private interface Pass {
+    void run() throws Exception;
+  }
+
+  private static double timePasses(int operationsPerPass, Pass pass) throws Exception {
+    nanosecondsPerPass(WARM_UP, pass);
+    return nanosecondsPerPass(MEASUREMENT, pass) / operationsPerPass;
+  }
+
+  private static double nanosecondsPerPass(Duration atLeast, Pass pass) throws Exception {
+    long start = System.nanoTime();
+    long elapsed;
+    int passes = 0;
+    do {
+      pass.run();
+      passes++;
+      elapsed = System.nanoTime() - start;
+    } while (elapsed < atLeast.toNanos());
+    return (double) elapsed / passes;
+  }
+
+  private static void require(boolean holds, String expectation) {
+    if (!holds) {
+      throw new IllegalStateException("check failed: " + expectation);
+    }
+  }
+}
