@@ -1,0 +1,128 @@
+"""What is measured, for which libraries, and against which targets."""
+
+from dataclasses import dataclass
+
+LIBRARIES = {
+    "rota": "rota",
+    "asio": "Asio",
+    "boost-thread": "Boost.Thread",
+    "tbb": "oneTBB",
+    "taskflow": "Taskflow",
+    "folly": "folly",
+    "jdk": "JDK",
+    "rota-lock-free": "lockFree()",
+    "rota-locked": "locked()",
+    "rota-priority": "priority()",
+    "rota-handoff": "handoff(), blocking",
+    "grep": "grep",
+    "ripgrep": "ripgrep",
+}
+
+NATIVE = ("rota", "asio", "boost-thread", "tbb", "taskflow", "folly")
+POOLS = (*NATIVE, "jdk")
+QUEUES = tuple(library for library in LIBRARIES if library.startswith("rota"))
+
+
+@dataclass(frozen=True)
+class Row:
+    """One figure of one workload across libraries. Lower is better."""
+
+    label: str
+    workload: str
+    libraries: tuple[str, ...]
+    target: float | None = None  # the least that the best peer's cost over rota's may be
+    figure: str = "ns"
+
+    def runs(self):
+        return [(self.workload, library) for library in self.libraries]
+
+
+@dataclass(frozen=True)
+class Limit:
+    """One figure of rota's, or its ratio to the same figure of a smaller workload."""
+
+    label: str
+    workload: str
+    figure: str
+    relative_to: str | None = None
+    at_most: float | None = None
+    at_least: float | None = None
+
+    def runs(self):
+        return [(workload, "rota") for workload in (self.relative_to, self.workload) if workload]
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    title: str
+    rows: tuple[Row, ...] = ()
+    limits: tuple[Limit, ...] = ()
+
+    def runs(self):
+        return [run for line in self.rows + self.limits for run in line.runs()]
+
+
+def linear_growth(label, workload):
+    """Linear growth keeps the cost of each future at 1x; quadratic would make it 10x."""
+    return tuple(
+        Limit(f"{label}: {quantity} for each future, 100,000 against 10,000",
+              f"{workload}-100k", figure, relative_to=f"{workload}-10k", at_most=2)
+        for quantity, figure in (("time", "ns"), ("memory", "bytes"))
+    )
+
+
+HEADLINE = Table("headline", "Overhead, in ns for each task", rows=(
+    Row("execute: 400,000 tiny tasks, 1 producer, 2 workers", "execute", POOLS, target=3),
+    Row("execute: 400,000 tiny tasks, 4 producers, 8 workers", "contended", POOLS, target=3),
+    Row("submit 1,000, then get them all; 2 workers", "batch", POOLS, target=1),
+    Row("submit then get, one at a time; 2 workers", "round-trip", POOLS, target=5),
+    Row("schedule 200,000 timers, cancel them all", "timers", ("rota", "asio", "jdk"), target=1.25),
+    Row("process CPU at 1,000 tasks a second; 2 workers", "trickle", NATIVE, target=1 / 1.5),
+))
+
+TABLES = (
+    HEADLINE,
+    Table("work", "Tasks that do work on 2 workers, in ns for each task", rows=(
+        Row("tasks of 1 µs", "busy-1us", POOLS),
+        Row("tasks of 10 µs", "busy-10us", POOLS),
+        Row("tasks of 100 µs", "busy-100us", POOLS),
+        Row("fork and join: fibonacci(25)", "fork-join", ("rota", "tbb", "taskflow", "jdk")),
+    )),
+    Table("queues", "The default queue beside the other kinds, in ns for each task", rows=(
+        Row("execute: 1 producer, 2 workers", "execute", QUEUES),
+        Row("execute: 4 producers, 8 workers", "contended", QUEUES),
+    )),
+    Table("search", "Searching Boost's headers, in ms", rows=(
+        Row("every line that holds a fixed string", "search", ("rota", "grep", "ripgrep"),
+            figure="ms"),
+    )),
+    Table("backlog", "A backlog on the default queue", limits=(
+        Limit("memory for each of 10,000,000 queued tasks", "backlog-10m", "bytes", at_most=80),
+        Limit("share freed once they have drained", "backlog-10m", "freed", at_least=90),
+        Limit("time for each task, 10,000,000 against 1,000,000", "backlog-10m", "ns",
+              relative_to="backlog-1m", at_most=2),
+    )),
+    Table("scheduling", "Timers, with lateness in ns", rows=(
+        Row("lateness, median", "lateness", ("rota", "asio"), target=1, figure="median"),
+        Row("lateness, 99th percentile", "lateness", ("rota", "asio"), target=1, figure="p99"),
+    ), limits=(
+        Limit("memory for each of 1,000,000 pending timers", "timer-memory", "bytes", at_most=512),
+        # All of it, less one percent for the allocator's slack.
+        Limit("share reusable or freed after cancel", "timer-memory", "reused", at_least=99),
+        Limit("time for each timer, 1,000,000 against 100,000", "timers-1m", "ns",
+              relative_to="timers-100k", at_most=2),
+    )),
+    Table("futures", "Composing futures, in ns for each link", rows=(
+        Row("thenApply beside then(launch::sync)", "link", ("rota", "boost-thread"), target=1),
+    ), limits=(
+        *linear_growth("whenAll", "when-all"),
+        *linear_growth("whenAny", "when-any"),
+        *linear_growth("thenApply chain", "chain"),
+    )),
+)
+
+
+def all_runs():
+    """Each (workload, library) once, in the order of the tables."""
+    return list(dict.fromkeys(run for table in TABLES for run in table.runs()))

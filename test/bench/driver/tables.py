@@ -1,0 +1,92 @@
+"""Writes the results as Markdown tables, padded so that they also read well in a terminal."""
+
+from catalog import LIBRARIES, TABLES
+
+UNITS = {"ns": " ns", "bytes": " B", "freed": "%", "reused": "%"}
+
+
+def number(value):
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.1f}"
+
+
+def with_spread(summary, unit=""):
+    return f"{number(summary.median)}{unit} ±{summary.spread:.0%}"
+
+
+def verdict(met):
+    return "met" if met else "missed"
+
+
+def markdown(header, lines):
+    """Leaves out the columns that no line fills. The first is text; the rest align right."""
+    columns = [column for column in zip(header, *lines) if any(column[1:])]
+    padded = []
+    for index, (title, *cells) in enumerate(columns):
+        width = max(len(text) for text in (title, *cells))
+        align, rule = (str.rjust, "-" * (width - 1) + ":") if index else (str.ljust, "-" * width)
+        padded.append([align(title, width), rule, *(align(cell, width) for cell in cells)])
+    return "\n".join(f"| {' | '.join(line)} |" for line in zip(*padded))
+
+
+def library_cell(results, row, library):
+    if library not in row.libraries:
+        return ""
+    summary = results.summary(row.workload, library, row.figure)
+    return with_spread(summary) if summary else results.absent.get((row.workload, library), "")
+
+
+def standing_cells(results, row):
+    standing = results.standing(row)
+    if standing is None:
+        return ["", "", ""]
+    ratio = f"{standing.ratio:.2f}x {LIBRARIES[standing.best_peer]}"
+    if row.target is None:
+        return [ratio, "", ""]
+    outcome = verdict(standing.ratio >= row.target)
+    if not all(results.summary(*run, row.figure) for run in row.runs()):
+        outcome += " (not all peers)"
+    return [ratio, f"≥ {row.target:.2f}x", outcome]
+
+
+def comparison_table(results, rows):
+    lines = []
+    for row in rows:
+        cells = [library_cell(results, row, library) for library in LIBRARIES]
+        if any(cells):
+            lines.append([row.label, *cells, *standing_cells(results, row)])
+    header = ["Workload", *LIBRARIES.values(), "Best peer ÷ rota", "Target", "Result"]
+    return markdown(header, lines)
+
+
+def limit_cells(results, limit):
+    """None if the limit's workloads were not chosen."""
+    summaries = [results.summary(*run, limit.figure) for run in limit.runs()]
+    if not all(summaries):
+        absent = [results.absent[run] for run in limit.runs() if run in results.absent]
+        return [absent[0], "", ""] if absent else None
+    unit = UNITS[limit.figure]
+    if limit.relative_to:
+        small, large = summaries
+        value = large.median / small.median
+        measured = f"{with_spread(large, unit)} ÷ {with_spread(small, unit)} = {value:.2f}x"
+        unit = "x"
+    else:
+        value = summaries[0].median
+        measured = with_spread(summaries[0], unit)
+    if limit.at_most is not None:
+        return [measured, f"≤ {limit.at_most}{unit}", verdict(value <= limit.at_most)]
+    return [measured, f"≥ {limit.at_least}{unit}", verdict(value >= limit.at_least)]
+
+
+def limit_table(results, limits):
+    lines = [[limit.label, *cells] for limit in limits if (cells := limit_cells(results, limit))]
+    return markdown(["Figure", "rota", "Target", "Result"], lines)
+
+
+def report(results, preamble):
+    parts = [preamble]
+    for table in TABLES:
+        bodies = [comparison_table(results, table.rows), limit_table(results, table.limits)]
+        if any(bodies):
+            parts += [f"### {table.title}", *filter(None, bodies)]
+    return "\n\n".join(parts) + "\n"
