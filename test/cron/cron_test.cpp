@@ -91,8 +91,8 @@ BOOST_AUTO_TEST_CASE(copies_outlive_the_original_and_a_move_leaves_it_usable) {
   Cron copy("@hourly");
   {
     Cron original("@daily", "Asia/Kolkata");
-    copy = std::move(original);
-    BOOST_TEST(original.expression() == "@daily");
+    copy = std::move(original);                     // NOLINT(performance-move-const-arg)
+    BOOST_TEST(original.expression() == "@daily");  // NOLINT(bugprone-use-after-move)
   }
   const rota::Trigger& trigger = copy;
   BOOST_TEST(show(trigger.next(at("2024-05-01T00:00:00Z"))) == "2024-05-01T18:30:00Z");
@@ -110,6 +110,7 @@ BOOST_AUTO_TEST_CASE(threads_may_share_one_cron) {
   std::vector<sys_seconds> results(4);
   {
     std::vector<std::jthread> threads;
+    threads.reserve(results.size());
     for (sys_seconds& result : results) {
       threads.emplace_back([&result, &walk] { result = walk(); });
     }
