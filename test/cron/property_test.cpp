@@ -26,6 +26,7 @@ namespace {
 constexpr std::time_t kMinute = 60;
 constexpr std::time_t kDay = 86400;
 
+// NOLINTBEGIN(concurrency-mt-unsafe): these tests start no thread.
 unsigned seed() {
   const char* text = std::getenv("ROTA_CRON_SEED");
   return text != nullptr ? static_cast<unsigned>(std::stoul(text)) : 1;
@@ -55,6 +56,7 @@ class ScopedZone {
  private:
   std::optional<std::string> previous_;
 };
+// NOLINTEND(concurrency-mt-unsafe)
 
 struct Tick {
   std::time_t utc;
@@ -95,7 +97,7 @@ std::set<std::time_t> simulate(const RandomExpression& job, const std::vector<Ti
 }
 
 std::optional<std::time_t> firstDateWithin41Years(const RandomExpression& job, std::time_t from) {
-  for (std::time_t date = from; date < from + 41 * 366 * kDay; date += kDay) {
+  for (std::time_t date = from; date < from + kDay * 366 * 41; date += kDay) {
     if (job.matchesDate(date)) {
       return date;
     }
