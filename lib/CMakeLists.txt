@@ -48,7 +48,7 @@ else()
   message(STATUS "rota: leaving out rota::cron, as cctz was not found")
 endif()
 
-if(prometheus-cpp_FOUND)
+if(prometheus-cpp_FOUND AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/prometheus")
   rota_add_library(rota_prometheus prometheus FOLDERS prometheus)
   target_link_libraries(rota_prometheus PUBLIC rota::rota prometheus-cpp::core)
 else()

@@ -13,8 +13,9 @@ complain() {
   status=1
 }
 
-# An include of rota's own, which is <rota/...> or anything in quotes.
-own_include='^\s*#\s*include\s*(<rota/|")'
+# An include of rota's own, which is <rota/...>, <LAYER/...> or anything in quotes.
+any_layer=$(IFS='|' && echo "${layers[*]}")
+own_include="^\s*#\s*include\s*(<(rota|$any_layer)/|\")"
 
 allowed=""
 for layer in "${layers[@]}"; do

@@ -34,7 +34,7 @@ need_test_packages() {
 
 # configure DIR [CMAKE_OPTION...]
 configure() {
-  cmake -S "$root" -B "$1" -G Ninja --log-level=WARNING --no-warn-unused-cli "${@:2}"
+  cmake -S "$root" -B "$1" -G Ninja --no-warn-unused-cli "${@:2}" >/dev/null
 }
 
 # configure_tests DIR COMPILER_FLAGS [CMAKE_OPTION...]: assertions and injected delays are on.
