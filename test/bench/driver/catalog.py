@@ -94,7 +94,7 @@ TABLES = (
         Row("execute: 4 producers, 8 workers", "contended", QUEUES),
     )),
     Table("search", "Searching Boost's headers, in ms", rows=(
-        Row("every line that holds a fixed string", "search", ("rota", "grep", "ripgrep"),
+        Row("search for a fixed string", "search", ("rota", "grep", "ripgrep"),
             figure="ms"),
     )),
     Table("backlog", "A backlog on the default queue", limits=(
@@ -104,8 +104,9 @@ TABLES = (
               relative_to="backlog-1m", at_most=2),
     )),
     Table("scheduling", "Timers, with lateness in ns", rows=(
-        Row("lateness, median", "lateness", ("rota", "asio"), target=1, figure="median"),
-        Row("lateness, 99th percentile", "lateness", ("rota", "asio"), target=1, figure="p99"),
+        Row("timer lateness, median", "lateness", ("rota", "asio"), target=1, figure="median"),
+        Row("timer lateness, 99th percentile", "lateness", ("rota", "asio"), target=1,
+            figure="p99"),
     ), limits=(
         Limit("memory for each of 1,000,000 pending timers", "timer-memory", "bytes", at_most=512),
         # All of it, less one percent for the allocator's slack.
