@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# lint.sh [FILE...]: runs clang-format and clang-tidy on those files, or on all the code.
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+if (($# > 0)); then
+  listing=$(realpath --canonicalize-existing -- "$@")
+else
+  listing=$(find "$root"/{include,lib,doc,test} -name '*.[ch]pp' | sort)
+fi
+mapfile -t files <<<"$listing"
+
+need_packages "${test_packages[@]}" libbenchmark-dev libtbb-dev
+clang_format=$(llvm_tool clang-format)
+clang_tidy=$(llvm_tool clang-tidy)
+status=0
+
+heading "$clang_format"
+"$clang_format" --dry-run --Werror "${files[@]}" || status=1
+
+heading "$clang_tidy"
+# Nothing is built here: clang-tidy needs only the flags, and cannot read GCC's precompiled header.
+dir=$build_root/lint
+configure_tests "$dir" -O0 -DROTA_BENCH=ON -DROTA_BENCH_PEERS="${ROTA_BENCH_PEERS-}" \
+  -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
+
+# Headers are checked through the sources that include them, unless they were asked for by name.
+sources=()
+for file in "${files[@]}"; do
+  if [[ $file == *.hpp ]]; then
+    (($# == 0)) || sources+=("$file")
+  elif grep --quiet --fixed-strings "\"$file\"" "$dir/compile_commands.json"; then
+    sources+=("$file")
+  elif [[ $file == "$root"/test/bench/libraries/* ]]; then
+    echo "Skipping $file, as the library that it measures is not installed." >&2
+  else
+    echo "$file: error: no target builds this file" >&2
+    status=1
+  fi
+done
+
+if ((${#sources[@]} > 0)); then
+  # The filter drops the count of warnings that were hidden in system headers.
+  printf '%s\0' "${sources[@]}" |
+    xargs --null --max-args=1 --max-procs="$jobs" "$clang_tidy" -p "$dir" --quiet 2>&1 |
+    sed -E '/^[0-9]+ warnings? generated\.$/d' || status=1
+fi
+
+exit $status
