@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <type_traits>
+
+namespace boost {
+template <class Signature>
+class function;
+}
+
+namespace rota {
+class Task;
+}
+
+namespace rota::detail {
+
+template <class F>
+inline constexpr bool mayBeEmpty = std::is_pointer_v<F> || std::is_member_pointer_v<F>;
+template <class Signature>
+inline constexpr bool mayBeEmpty<std::function<Signature>> = true;
+template <class Signature>
+inline constexpr bool mayBeEmpty<boost::function<Signature>> = true;
+template <>
+inline constexpr bool mayBeEmpty<Task> = true;
+
+template <class F>
+constexpr bool isEmptyCallable([[maybe_unused]] const F& callable) noexcept {
+  if constexpr (mayBeEmpty<F>) {
+    return !callable;
+  } else {
+    return false;
+  }
+}
+
+[[noreturn]] void throwEmptyCallable(const char* name);
+
+/// Throws `std::invalid_argument`, calling it `name`, if there is nothing to call.
+template <class F>
+void requireCallable(const F& callable, const char* name = "task") {
+  if (isEmptyCallable(callable)) {
+    throwEmptyCallable(name);
+  }
+}
+
+}  // namespace rota::detail

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <rota/core/duration.hpp>
+#include <rota/core/executor.hpp>
+
+#include <memory>
+#include <vector>
+
+namespace rota::detail {
+
+struct Environment;
+
+/// How hard a task asks to be let in.
+enum class Admission {
+  byPolicy,         ///< The rejection policy handles a refusal.
+  ifRoom,           ///< A refusal returns false.
+  pastCapacity,     ///< The same, but a full queue is no reason to refuse.
+  alreadyAccepted,  ///< Nor is `shutdown()`, while a worker remains.
+};
+
+/// The shared state behind an executor: what futures, scopes and adapters hold.
+class ExecutorCore : public Executor, public std::enable_shared_from_this<ExecutorCore> {
+ public:
+  ExecutorCore() noexcept = default;
+  ExecutorCore(const ExecutorCore&) = delete;
+  ExecutorCore& operator=(const ExecutorCore&) = delete;
+  ~ExecutorCore() override = default;
+
+  void execute(Task task) final;
+  [[nodiscard]] bool tryExecute(Task&& task) final;
+
+  /// Takes `task`, which is not empty, or leaves it and returns false.
+  virtual bool admit(Task& task, Admission how) = 0;
+
+  [[nodiscard]] virtual const Environment& environment() const noexcept;
+
+  /// A task in this executor's queue has been claimed by someone else.
+  virtual void taskWithdrawn() noexcept {}
+
+  /// Whether this runs tasks in order, and the calling thread is inside the current one.
+  [[nodiscard]] virtual bool isHeldUpByThisThread() const noexcept { return false; }
+
+ private:
+  std::shared_ptr<ExecutorCore> sharedCore() final { return shared_from_this(); }
+};
+
+/// The same, with the life cycle of an `ExecutorService`. Deadlines are in real time.
+class ServiceCore : public ExecutorCore {
+ public:
+  virtual void shutdown() = 0;
+  virtual std::vector<Task> shutdownNow() = 0;
+  virtual bool awaitTermination(TimePoint deadline) = 0;
+  virtual bool awaitIdle(TimePoint deadline) = 0;
+  virtual void close() = 0;
+  [[nodiscard]] virtual bool isShutdown() const = 0;
+  [[nodiscard]] virtual bool isTerminated() const = 0;
+
+  /// The owner is being destroyed.
+  virtual void disown() noexcept { close(); }
+};
+
+}  // namespace rota::detail

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <exception>
+#include <memory>
+#include <stdexcept>
+#include <string>
+
+namespace rota {
+
+/// An executor would not take a task.
+class RejectedExecution : public std::runtime_error {
+ public:
+  enum class Reason {
+    saturated,  ///< The queue is full and no further thread may start.
+    shutDown,   ///< The executor was shut down, or its owner is gone.
+    noThread,   ///< The pool has no worker, and the thread factory failed.
+    forked,     ///< The executor was made before `fork()`, and this is the child.
+  };
+
+  RejectedExecution(std::string pool, Reason reason, const std::string& detail = {});
+
+  /// The name of the executor.
+  [[nodiscard]] const std::string& pool() const noexcept { return *pool_; }
+  [[nodiscard]] Reason reason() const noexcept { return reason_; }
+
+ private:
+  std::shared_ptr<const std::string> pool_;  // Shared, so that a copy cannot throw.
+  Reason reason_;
+};
+
+/// What `get()` throws on a cancelled future. A task that lets it escape counts as cancelled too.
+class Cancelled final : public std::exception {
+ public:
+  [[nodiscard]] const char* what() const noexcept override;
+};
+
+/// A deadline passed before the result was ready.
+class TimedOut final : public std::exception {
+ public:
+  [[nodiscard]] const char* what() const noexcept override;
+};
+
+}  // namespace rota

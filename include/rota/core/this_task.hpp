@@ -1,0 +1,20 @@
+#pragma once
+
+#include <rota/core/duration.hpp>
+
+#include <stop_token>
+
+/// The task that the calling thread is running, for code too deep to be handed its stop token.
+namespace rota::this_task {
+
+/// Whether the task was cancelled with `mayInterrupt`, or its pool told to `shutdownNow`.
+/// False outside a task.
+[[nodiscard]] bool stopRequested() noexcept;
+
+/// The token that fires when `stopRequested()` turns true.
+[[nodiscard]] std::stop_token stopToken();
+
+/// Sleeps on the clock of the task's executor. Throws `Cancelled` as soon as a stop is requested.
+void sleepFor(Duration duration);
+
+}  // namespace rota::this_task

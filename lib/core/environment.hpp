@@ -1,0 +1,49 @@
+#pragma once
+
+#include <rota/core/clock.hpp>
+#include <rota/core/detail/task_control.hpp>
+#include <rota/core/task.hpp>
+#include <rota/core/task_info.hpp>
+
+#include <exception>
+#include <functional>
+#include <memory>
+#include <string>
+
+namespace rota::detail {
+
+/// What a task, and whatever follows from its future, inherits from its executor. Never changes.
+struct Environment {
+  std::string name{};
+  std::shared_ptr<Clock> clock{};
+  std::function<Task(Task)> decorate{};
+  std::function<void(std::exception_ptr, const TaskInfo&)> onError{};
+  bool interruptThreads = true;
+
+  /// For futures that come from no executor of rota's.
+  static const Environment& plain() noexcept;
+
+  /// `task` is null for a bare callable, and for errors of the pool's own.
+  [[nodiscard]] TaskInfo infoFor(const TaskControl* task) const;
+
+  /// Applies `decorate`, which is set.
+  [[nodiscard]] Task decorated(Task task) const;
+
+  /// Gives `error` to `onError`, or to standard error if there is none or it throws.
+  void report(const std::exception_ptr& error, const TaskInfo& info) const noexcept;
+  void report(const std::exception_ptr& error, const TaskControl* task = nullptr) const noexcept;
+
+  /// Calls a hook, if it is set, and reports what it throws.
+  template <class Hook>
+  void callHook(const Hook& hook) const noexcept {
+    try {
+      if (hook) {
+        hook();
+      }
+    } catch (...) {
+      report(std::current_exception());
+    }
+  }
+};
+
+}  // namespace rota::detail

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <mutex>
+#include <thread>
+
+namespace rota::detail {
+
+inline constexpr std::size_t cacheLine = 64;
+
+/// Burns a few tens of nanoseconds for each of `times`, without touching memory.
+inline void relax(unsigned times) noexcept {
+  for (unsigned i = 0; i < times; ++i) {
+#if defined(__x86_64__) || defined(__i386__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    asm volatile("isb");
+#endif
+  }
+}
+
+/// False on one CPU, where whoever is awaited cannot run while we spin.
+bool spinningCanPay() noexcept;
+
+/// Polls for a while before its thread goes to sleep, for as long as that has been paying.
+///
+/// A sleep and a wake-up cost tens of microseconds, so the spin must outlast them: two threads that
+/// answer each other could otherwise never leave the slow rhythm of waking each other. A spin that
+/// long would be most of the CPU of a lightly loaded pool, so each one that fails doubles the
+/// number of waits that go without. It counts rounds, and reads no clock.
+class Spinner {
+ public:
+  template <class Predicate>
+  bool until(const Predicate& found) {
+    if (skips_ > 0) {
+      --skips_;
+      return false;
+    }
+    if (!spinningCanPay()) {
+      return false;
+    }
+    for (unsigned round = 1; round <= rounds; ++round) {
+      relax(pausesPerRound);
+      if (found()) {
+        penalty_ /= 2;
+        return true;
+      }
+      if (round % roundsPerYield == 0) {
+        std::this_thread::yield();  // Whoever is awaited may be waiting for this very core.
+      }
+    }
+    skips_ = penalty_;
+    penalty_ = std::min(2 * penalty_ + 1, mostSkips);
+    return false;
+  }
+
+ private:
+  // Each poll takes a cache line from the thread that is about to write it, so polls are spaced
+  // widely enough for a busy producer to finish a batch in between.
+  static constexpr unsigned pausesPerRound = 16;
+  static constexpr unsigned rounds = 128;
+  static constexpr unsigned roundsPerYield = 4;
+  static constexpr unsigned mostSkips = 127;
+
+  unsigned skips_ = 0;
+  unsigned penalty_ = 0;
+};
+
+/// Steps aside after losing a race, so that the winner keeps the cache line for a run of
+/// operations.
+class Backoff {
+ public:
+  /// Returns false once waiting longer this way is pointless.
+  bool wait() noexcept {
+    relax(pauses_);
+    if (pauses_ == longest) {
+      return false;
+    }
+    pauses_ *= 2;
+    return true;
+  }
+
+ private:
+  static constexpr unsigned longest = 512;
+  unsigned pauses_ = 32;
+};
+
+/// A mutex for sections of a few instructions, where sleeping at once would cost far more.
+class BriefMutex {
+ public:
+  void lock() noexcept {
+    for (Backoff backoff; !mutex_.try_lock();) {
+      if (!spinningCanPay() || !backoff.wait()) {
+        mutex_.lock();
+        return;
+      }
+    }
+  }
+  void unlock() noexcept { mutex_.unlock(); }
+
+ private:
+  std::mutex mutex_;
+};
+
+}  // namespace rota::detail

@@ -1,0 +1,38 @@
+#include "core/text.hpp"
+
+#include <boost/core/demangle.hpp>
+
+#include <cxxabi.h>
+
+namespace rota::detail {
+
+std::string quoted(std::string_view text) {
+  constexpr std::string_view named = "\"\\\n\r\t";
+  constexpr std::string_view names = "\"\\nrt";
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string result = "\"";
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (const auto at = named.find(c); at != std::string_view::npos) {
+      result += {'\\', names[at]};
+    } else if (byte < 0x20 || byte == 0x7f) {
+      result += {'\\', 'x', digits[byte / 16], digits[byte % 16]};
+    } else {
+      result += c;
+    }
+  }
+  return result + '"';
+}
+
+std::string describe(const std::exception_ptr& error) {
+  try {
+    std::rethrow_exception(error);
+  } catch (const std::exception& exception) {
+    return exception.what();
+  } catch (...) {
+    return "an exception of type " +
+           boost::core::demangle(abi::__cxa_current_exception_type()->name());
+  }
+}
+
+}  // namespace rota::detail

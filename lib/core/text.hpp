@@ -1,0 +1,15 @@
+#pragma once
+
+#include <exception>
+#include <string>
+#include <string_view>
+
+namespace rota::detail {
+
+/// `text` in double quotes, escaped so that it can neither end the quotes nor start a new log line.
+std::string quoted(std::string_view text);
+
+/// An exception's `what()`, or its type if it has none.
+std::string describe(const std::exception_ptr& error);
+
+}  // namespace rota::detail

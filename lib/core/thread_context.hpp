@@ -1,0 +1,75 @@
+#pragma once
+
+#include <rota/core/clock.hpp>
+#include <rota/core/detail/boost_config.hpp>
+
+#include <boost/thread/thread_only.hpp>
+
+#include <mutex>
+#include <stop_token>
+#include <string_view>
+
+#include "core/parker.hpp"
+
+namespace rota::detail {
+
+using NoInterruption = boost::this_thread::disable_interruption;
+
+class TaskFrame;
+
+/// What the library knows about a thread of its own: a worker, or a timer thread.
+/// Lives on that thread's stack, and keeps interruption off except inside a task's callable.
+class ThreadContext {
+ public:
+  /// `thread` is null if the thread is never to be interrupted. `stop` fires on `shutdownNow`.
+  ThreadContext(Parker& parker, Clock& clock, boost::thread* thread = nullptr,
+                std::stop_token stop = {}) noexcept
+      : parker_(parker), clock_(clock), thread_(thread), stop_(std::move(stop)) {
+    instance = this;
+  }
+  ThreadContext(const ThreadContext&) = delete;
+  ThreadContext& operator=(const ThreadContext&) = delete;
+  ~ThreadContext() { instance = nullptr; }
+
+  /// Null on a thread that the library did not start.
+  static ThreadContext* current() noexcept { return instance; }
+
+  [[nodiscard]] Parker& parker() const noexcept { return parker_; }
+  [[nodiscard]] Clock& clock() const noexcept { return clock_; }
+  [[nodiscard]] const std::stop_token& stopToken() const noexcept { return stop_; }
+
+  /// Calls `callable` with interruption on. It must be off before, and is off after.
+  template <class Callable>
+  void callInterruptibly(const Callable& callable) {
+    const boost::this_thread::restore_interruption on(off_);
+    callable();
+  }
+
+  /// Interrupts the thread if `shutdownNow` has been called.
+  void interruptIfStopping() noexcept;
+
+ private:
+  friend TaskFrame;
+
+  void interrupt() noexcept;
+  /// Clears the thread's interrupt flag, and says whether it was set.
+  bool takeInterrupt() noexcept;
+
+  static constinit inline thread_local ThreadContext* instance = nullptr;
+
+  Parker& parker_;
+  Clock& clock_;
+  boost::thread* const thread_;
+  const std::stop_token stop_;
+  NoInterruption off_;
+
+  // The frame that an interrupt of this thread would reach. Cancellers read it under the mutex, and
+  // this thread writes it under the mutex whenever a canceller could know of any of its frames.
+  std::mutex mutex_;
+  TaskFrame* target_ = nullptr;
+};
+
+/// Names the thread for top and gdb, shortening `prefix` so that `suffix` survives.
+void nameThisThread(std::string_view prefix, std::string_view suffix) noexcept;
+
+}  // namespace rota::detail
