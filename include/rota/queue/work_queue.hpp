@@ -1,0 +1,49 @@
+#pragma once
+
+#include <rota/core/size.hpp>
+
+#include <cstddef>
+#include <limits>
+
+namespace rota {
+
+/// Describes the queue that a pool is to make for itself.
+///
+/// Capacity is exact. A kind with no argument is unbounded; a capacity below 1 throws
+/// `std::invalid_argument`.
+class WorkQueue {
+ public:
+  enum class Kind { segmented, lockFree, locked, priority, handoff };
+
+  /// The capacity of an unbounded queue.
+  static constexpr std::size_t unbounded = std::numeric_limits<std::size_t>::max();
+
+  /// The same as `segmented()`.
+  constexpr WorkQueue() noexcept = default;
+
+  /// First in, first out, and the fastest: tasks lie side by side in blocks of memory.
+  static WorkQueue segmented(Size capacity = unbounded);
+  /// First in, first out, on Boost.Lockfree. It keeps its nodes until the pool is destroyed.
+  static WorkQueue lockFree(Size capacity = unbounded);
+  /// First in, first out, behind one mutex.
+  static WorkQueue locked(Size capacity = unbounded);
+  /// Higher `TaskOptions::priority` first, and ties in order.
+  static WorkQueue priority(Size capacity = unbounded);
+  /// Capacity zero: a task goes straight to an idle or new worker, or is rejected.
+  static WorkQueue handoff() noexcept { return {Kind::handoff, 0}; }
+
+  [[nodiscard]] constexpr Kind kind() const noexcept { return kind_; }
+  [[nodiscard]] constexpr std::size_t capacity() const noexcept { return capacity_; }
+
+  friend constexpr bool operator==(const WorkQueue&, const WorkQueue&) noexcept = default;
+
+ private:
+  constexpr WorkQueue(Kind kind, std::size_t capacity) noexcept
+      : kind_(kind), capacity_(capacity) {}
+  static WorkQueue storing(Kind kind, Size capacity);
+
+  Kind kind_ = Kind::segmented;
+  std::size_t capacity_ = unbounded;
+};
+
+}  // namespace rota

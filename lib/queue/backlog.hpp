@@ -1,0 +1,95 @@
+#pragma once
+
+#include <rota/core/detail/executor_core.hpp>
+#include <rota/queue/work_queue.hpp>
+
+#include <atomic>
+#include <cstddef>
+#include <list>
+#include <memory>
+
+#include "core/spin.hpp"
+#include "core/task_access.hpp"
+#include "queue/task_store.hpp"
+
+namespace rota::detail {
+
+/// A pool's queue: a store of any kind, with exact capacity, where a withdrawn task stops counting
+/// at once. What it hands out may be such a dead entry, which the caller's claim will fail on.
+class Backlog {
+ public:
+  Backlog(const WorkQueue& description, ExecutorCore& owner);
+
+  /// Moves from `task`, unless it returns false for lack of room or throws.
+  [[nodiscard]] bool offer(Task& task, bool pastCapacity = false) {
+    if (isBounded() && !reserve(pastCapacity)) {
+      return false;
+    }
+    if (!isBounded() && controlOf(task) == nullptr) {
+      store_->push(task);
+    } else {
+      pushAccounted(task);
+    }
+    return true;
+  }
+
+  [[nodiscard]] bool take(Task& task) noexcept {
+    if (!store_->pop(task)) {
+      return false;
+    }
+    settle(task);
+    return true;
+  }
+
+  /// A task in the store has been claimed.
+  void withdraw() noexcept;
+
+  [[nodiscard]] bool hasNext() const noexcept { return store_->hasNext(); }
+  /// Whether it holds nothing at all, dead entries included.
+  [[nodiscard]] bool isDrained() const noexcept { return store_->size() == 0; }
+  [[nodiscard]] std::size_t size() const noexcept;
+  [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }
+  [[nodiscard]] bool isBounded() const noexcept { return capacity_ != WorkQueue::unbounded; }
+
+  /// Visits the live tasks in running order, under a lock.
+  void forEach(const TaskStore::Visitor& visit) const;
+
+  /// Frees the dead entries.
+  void purge();
+
+  /// Takes out the oldest live task that is not pinned; an empty task if there is none.
+  Task evictOldest();
+
+ private:
+  bool reserve(bool pastCapacity) noexcept;
+  void pushAccounted(Task& task);
+  void extract(TaskStore::Filter matches, std::size_t limit, std::list<Task>& into);
+
+  /// Accounts for a task that has left the store.
+  void settle(const Task& task) noexcept {
+    TaskControl* control = controlOf(task);
+    if (control != nullptr && !control->leaveQueue()) {
+      dead_.fetch_sub(1);
+    } else {
+      vacate();
+    }
+  }
+
+  void vacate() noexcept {
+    if (isBounded()) {
+      occupied_.fetch_sub(1);
+    }
+  }
+
+  ExecutorCore& owner_;
+  const std::size_t capacity_;
+  const std::unique_ptr<TaskStore> store_;
+
+  // The live tasks of a bounded queue; an unbounded one spares its two ends this shared line.
+  // Sequentially consistent: either a blocked producer sees the room, or is seen waiting for it.
+  alignas(cacheLine) std::atomic<std::size_t> occupied_{0};
+  // Dead entries, only for size(). Negative while an entry is popped before its claimer counts it.
+  std::atomic<std::ptrdiff_t> dead_{0};
+};
+
+}  // namespace rota::detail

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <rota/core/task.hpp>
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <new>
+
+#include "core/spin.hpp"
+
+namespace rota::detail {
+
+/// The place of one task. Places are numbered from the first push, and no number is used twice.
+class alignas(cacheLine) Slot {
+ public:
+  using Index = std::uint64_t;
+
+  /// Sequentially consistent: the write that `TaskStore::push` must end in.
+  void fill(Index index, Task& source) noexcept {
+    ::new (storage_.data()) Task(std::move(source));
+    stamp().store(index + 1);
+  }
+  [[nodiscard]] bool isFilled(Index index) noexcept { return stamp().load() == index + 1; }
+
+  /// A hole is a slot whose task was taken out of turn.
+  void makeHole(Index index) noexcept { stamp().store(~index, std::memory_order_relaxed); }
+  [[nodiscard]] bool isHole(Index index) noexcept {
+    return stamp().load(std::memory_order_relaxed) == ~index;
+  }
+
+  [[nodiscard]] Task& task() noexcept {
+    return *std::launder(reinterpret_cast<Task*>(storage_.data()));
+  }
+
+ private:
+  // A stamp names its index, so zeroed memory and a reused segment both read as unfilled.
+  std::atomic_ref<Index> stamp() noexcept { return std::atomic_ref(stamp_); }
+
+  Index stamp_;
+  alignas(Task) std::array<std::byte, sizeof(Task)> storage_;
+};
+
+static_assert(sizeof(Slot) == cacheLine);
+
+/// A header, and then a run of slots.
+struct alignas(cacheLine) Segment {
+  static constexpr std::size_t smallest = std::size_t{16} << 10;
+  static constexpr std::size_t largest = std::size_t{2} << 20;
+
+  /// A segment suited to a queue that holds `backlog` tasks. Throws `std::bad_alloc`.
+  static Segment* allocate(std::size_t backlog);
+  static void deallocate(Segment* segment) noexcept;
+
+  [[nodiscard]] Slot* slots() noexcept { return reinterpret_cast<Slot*>(this + 1); }
+  [[nodiscard]] Slot& at(Slot::Index index) noexcept { return slots()[index - first]; }
+  [[nodiscard]] Slot::Index end() const noexcept { return first + bytes / sizeof(Slot) - 1; }
+
+  std::size_t bytes = 0;
+  Slot::Index first = 0;
+  /// Stored before any slot of the next segment is claimed; consumers follow it.
+  std::atomic<Segment*> next{nullptr};
+  /// One for the head until it passes, and one for each task being moved out with no lock held.
+  /// Whoever takes it to zero recycles the segment.
+  std::atomic<std::size_t> users{1};
+};
+
+}  // namespace rota::detail

@@ -1,0 +1,253 @@
+#include <mutex>
+#include <vector>
+
+#include "core/chaos.hpp"
+#include "core/scope_exit.hpp"
+#include "core/task_access.hpp"
+#include "queue/segment.hpp"
+#include "queue/task_store.hpp"
+
+namespace rota::detail {
+namespace {
+
+using Index = Slot::Index;
+
+/// Tasks inline in a chain of segments.
+///
+/// A producer claims the next index with one compare-and-swap, fills that slot and stamps it.
+/// Consumers take turns at the head, and stop at a slot that is not stamped yet; its producer wakes
+/// one of them when it is. The two ends share no cache line but the slots themselves.
+class SegmentedStore final : public TaskStore {
+ public:
+  SegmentedStore() : last_(Segment::allocate(0)), head_(last_) { openToProducers(*last_); }
+
+  ~SegmentedStore() override {
+    for (Task task; pop(task);) {
+      task = nullptr;
+    }
+    Segment::deallocate(head_);
+    if (Segment* spare = spare_.load()) {
+      Segment::deallocate(spare);
+    }
+  }
+
+  void push(Task& task) override {
+    for (Backoff backoff;;) {
+      // If the swap succeeds, `index` was current all along, so the segment was not replaced
+      // between these reads. If it fails, nothing that they point to is touched.
+      Index index = tail_.load(std::memory_order_relaxed);
+      if (index >= tailEnd_.load(std::memory_order_acquire)) {
+        grow(index);
+        continue;
+      }
+      Slot* const slots = tailSlots_.load(std::memory_order_relaxed);
+      const Index first = tailFirst_.load(std::memory_order_relaxed);
+      chaos();
+      if (tail_.compare_exchange_strong(index, index + 1, std::memory_order_acq_rel)) {
+        chaos();
+        slots[index - first].fill(index, task);
+        return;
+      }
+      backoff.wait();
+    }
+  }
+
+  bool pop(Task& task) noexcept override {
+    Lease lease;
+    Slot* slot = nullptr;
+    {
+      const HeadLock lock(*this);
+      slot = front();
+      if (slot == nullptr) {
+        return false;
+      }
+      advance();
+      if (TaskAccess::movesAsBytes(slot->task())) {
+        task = std::move(slot->task());
+        return true;
+      }
+      lease = leaseOn(*head_);
+    }
+    chaos();
+    task = std::move(slot->task());
+    return true;
+  }
+
+  bool hasNext() noexcept override {
+    const HeadLock lock(*this);
+    return front() != nullptr;
+  }
+
+  std::size_t size() noexcept override {
+    const HeadLock lock(*this);
+    return tail_.load() - headIndex() - holes_;
+  }
+
+  void forEach(const Visitor& visit) override {
+    const HeadLock lock(*this);
+    scan([&](Segment& segment, Index index) {
+      visit(segment.at(index).task());
+      return true;
+    });
+  }
+
+  void extract(Filter matches, std::size_t limit, std::list<Task>& into) override {
+    struct Move {
+      Lease lease;
+      Task* from;
+      std::list<Task> to;
+    };
+    std::vector<Move> moves;
+    const ScopeExit afterUnlocking([&] {
+      for (Move& move : moves) {
+        move.to.front() = std::move(*move.from);
+        into.splice(into.end(), move.to);
+      }
+    });
+    const HeadLock lock(*this);
+    scan([&](Segment& segment, Index index) {
+      Slot& slot = segment.at(index);
+      if (matches(slot.task())) {
+        moves.push_back({leaseOn(segment), &slot.task(), std::list<Task>(1)});
+        slot.makeHole(index);
+        ++holes_;
+      }
+      return moves.size() < limit;
+    });
+    front();  // Steps over leading holes, so that a stalled queue does not pile them up.
+  }
+
+ private:
+  struct Release {
+    SegmentedStore* store;
+    void operator()(Segment* segment) const noexcept { store->release(*segment); }
+  };
+  /// Keeps a segment from being recycled.
+  using Lease = std::unique_ptr<Segment, Release>;
+
+  /// Holds the head. Giving memory back is slow, so it leaves that until it has let go.
+  class HeadLock {
+   public:
+    explicit HeadLock(SegmentedStore& store) noexcept : store_(store) { store_.headMutex_.lock(); }
+    HeadLock(const HeadLock&) = delete;
+    HeadLock& operator=(const HeadLock&) = delete;
+    ~HeadLock() {
+      Segment* passed = std::exchange(store_.passed_, nullptr);
+      const Segment* const head = store_.head_;
+      store_.headMutex_.unlock();
+      while (passed != nullptr && passed != head) {
+        store_.release(*std::exchange(passed, passed->next.load()));
+      }
+    }
+
+   private:
+    SegmentedStore& store_;
+  };
+
+  Lease leaseOn(Segment& segment) noexcept {
+    segment.users.fetch_add(1, std::memory_order_relaxed);
+    return Lease(&segment, Release{this});
+  }
+
+  void release(Segment& segment) noexcept {
+    if (segment.users.fetch_sub(1, std::memory_order_acq_rel) != 1) {
+      return;
+    }
+    Segment* surplus = segment.bytes == Segment::smallest ? spare_.exchange(&segment) : &segment;
+    if (surplus != nullptr) {
+      Segment::deallocate(surplus);
+    }
+  }
+
+  [[nodiscard]] Index headIndex() const noexcept {
+    return headIndex_.load(std::memory_order_relaxed);
+  }
+  void advance() noexcept { headIndex_.store(headIndex() + 1, std::memory_order_relaxed); }
+
+  /// Moves the head past holes and spent segments, and returns its slot if that is filled.
+  Slot* front() noexcept {
+    for (;; advance(), --holes_) {
+      const Index index = headIndex();
+      if (index == head_->end()) {
+        Segment* next = head_->next.load();
+        if (next == nullptr) {
+          return nullptr;
+        }
+        passed_ = passed_ == nullptr ? head_ : passed_;
+        head_ = next;
+      }
+      Slot& slot = head_->at(index);
+      if (slot.isFilled(index)) {
+        return &slot;
+      }
+      if (!slot.isHole(index)) {
+        return nullptr;
+      }
+    }
+  }
+
+  /// Calls `visit` on each filled slot, while it returns true.
+  template <class Visit>
+  void scan(const Visit& visit) {
+    Segment* segment = head_;
+    for (Index index = headIndex(), end = tail_.load(); index < end; ++index) {
+      if (index == segment->end()) {
+        segment = segment->next.load();
+      }
+      if (segment->at(index).isFilled(index) && !visit(*segment, index)) {
+        return;
+      }
+    }
+  }
+
+  /// Appends a segment that starts at `index`, unless another producer has.
+  void grow(Index index) {
+    const std::lock_guard lock(growMutex_);
+    if (last_->end() != index) {
+      return;
+    }
+    Segment* segment = spare_.exchange(nullptr);
+    if (segment == nullptr) {
+      segment = Segment::allocate(index - headIndex());
+    }
+    segment->first = index;
+    segment->next.store(nullptr, std::memory_order_relaxed);
+    segment->users.store(1, std::memory_order_relaxed);
+    std::exchange(last_, segment)->next.store(segment);
+    chaos();
+    openToProducers(*segment);
+  }
+
+  void openToProducers(Segment& segment) noexcept {
+    tailSlots_.store(segment.slots(), std::memory_order_relaxed);
+    tailFirst_.store(segment.first, std::memory_order_relaxed);
+    tailEnd_.store(segment.end(), std::memory_order_release);
+  }
+
+  // The producers' end. The three words after tail_ describe last_; the release of tailEnd_ in
+  // openToProducers() pairs with the acquire in push().
+  alignas(cacheLine) std::atomic<Index> tail_{0};
+  std::atomic<Index> tailEnd_{0};
+  std::atomic<Index> tailFirst_{0};
+  std::atomic<Slot*> tailSlots_{nullptr};
+
+  alignas(cacheLine) BriefMutex growMutex_;  // Guards last_.
+  Segment* last_;
+  // A spent segment, passed from release() to grow(), so that a steady flow allocates nothing.
+  std::atomic<Segment*> spare_{nullptr};
+
+  // The consumers' end, guarded by headMutex_. headIndex_ is atomic only for grow()'s estimate.
+  alignas(cacheLine) BriefMutex headMutex_;
+  Segment* head_;
+  std::atomic<Index> headIndex_{0};
+  Segment* passed_ = nullptr;  // The first segment that the head has left under this lock.
+  std::size_t holes_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<TaskStore> makeSegmentedStore() {
+  return std::make_unique<SegmentedStore>();
+}
+
+}  // namespace rota::detail

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <rota/core/task.hpp>
+
+#include <cstddef>
+#include <functional>
+#include <list>
+#include <memory>
+
+namespace rota::detail {
+
+/// Unbounded storage for tasks, safe for any number of threads. It knows nothing of capacity,
+/// cancellation or sleeping workers, and never moves a user's callable under a lock.
+class TaskStore {
+ public:
+  using Visitor = std::function<void(const Task&)>;
+  using Filter = bool (*)(const Task&);
+
+  TaskStore() = default;
+  TaskStore(const TaskStore&) = delete;
+  TaskStore& operator=(const TaskStore&) = delete;
+  virtual ~TaskStore() = default;
+
+  /// Moves from `task`, unless it throws. Ends in a sequentially consistent write that `hasNext`
+  /// reads: the waking protocol rests on that.
+  virtual void push(Task& task) = 0;
+
+  /// Moves the next task into `task`, which is empty.
+  [[nodiscard]] virtual bool pop(Task& task) noexcept = 0;
+
+  /// Whether `pop` would succeed. May be false while the push of the next task has not returned.
+  [[nodiscard]] virtual bool hasNext() noexcept = 0;
+
+  /// Exact when no call is in progress.
+  [[nodiscard]] virtual std::size_t size() noexcept = 0;
+
+  /// Visits the tasks in the order they would run, under a lock.
+  virtual void forEach(const Visitor& visit) = 0;
+
+  /// Moves up to `limit` matching tasks to the end of `into`, oldest first. If it throws, each task
+  /// is in one place or the other.
+  virtual void extract(Filter matches, std::size_t limit, std::list<Task>& into) = 0;
+};
+
+std::unique_ptr<TaskStore> makeSegmentedStore();
+std::unique_ptr<TaskStore> makeLockFreeStore();
+std::unique_ptr<TaskStore> makeLockedStore();
+std::unique_ptr<TaskStore> makePriorityStore();
+
+}  // namespace rota::detail
