@@ -1,0 +1,55 @@
+#pragma once
+
+#include <rota/core/duration.hpp>
+#include <rota/core/executor.hpp>
+
+#include <concepts>
+#include <functional>
+#include <memory>
+#include <utility>
+
+namespace rota {
+namespace detail {
+class Pool;
+}
+
+/// What a pool does with a task that it cannot take. A dropped task's future is cancelled.
+class RejectionPolicy {
+ public:
+  using Handler = std::function<void(Task, Executor&)>;
+
+  /// Throws `RejectedExecution`.
+  static RejectionPolicy abort() noexcept { return RejectionPolicy(Kind::abort); }
+  /// Runs the task on the submitting thread; after shutdown, drops it.
+  static RejectionPolicy callerRuns() noexcept { return RejectionPolicy(Kind::callerRuns); }
+  /// Drops the task.
+  static RejectionPolicy discard() noexcept { return RejectionPolicy(Kind::discard); }
+  /// Drops the task that has been queued longest; if none is, or after shutdown, the new one.
+  static RejectionPolicy discardOldest() noexcept { return RejectionPolicy(Kind::discardOldest); }
+  /// Waits for room. Throws `RejectedExecution` after `timeout`, after shutdown, and at once on the
+  /// pool's own threads, which might be waiting for themselves.
+  static RejectionPolicy block(Duration timeout = std::chrono::nanoseconds::max());
+
+  /// Calls `handler` on the submitting thread, with the task and the pool as an `Executor`.
+  template <std::invocable<Task, Executor&> F>
+  RejectionPolicy(F handler)
+      : kind_(Kind::custom), handler_(std::make_shared<const Handler>(std::move(handler))) {
+    detail::requireCallable(*handler_, "rejection handler");
+  }
+
+  friend bool operator==(const RejectionPolicy&, const RejectionPolicy&) = default;
+
+ private:
+  friend detail::Pool;
+
+  enum class Kind { abort, callerRuns, discard, discardOldest, block, custom };
+
+  explicit RejectionPolicy(Kind kind, Duration timeout = {}) noexcept
+      : kind_(kind), timeout_(timeout) {}
+
+  Kind kind_;
+  Duration timeout_;
+  std::shared_ptr<const Handler> handler_;  // Shared, so that a copy runs none of the user's code.
+};
+
+}  // namespace rota

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <rota/core/clock.hpp>
+#include <rota/core/duration.hpp>
+#include <rota/core/size.hpp>
+#include <rota/core/task.hpp>
+#include <rota/core/task_info.hpp>
+#include <rota/pool/rejection_policy.hpp>
+#include <rota/pool/thread_factory.hpp>
+#include <rota/queue/work_queue.hpp>
+
+#include <exception>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace rota {
+
+/// When a pool starts threads beyond its core size.
+enum class Growth {
+  whenQueueFull,   ///< As Java does. With an unbounded queue, never.
+  beforeQueueing,  ///< Whenever no worker is idle; tasks queue only at the maximum.
+};
+
+/// Hooks run with no lock held and interruption off. What one throws goes to `onError`.
+struct ThreadPoolOptions {
+  /// Threads are `name-1`, `name-2`, ... The default is `pool-N`.
+  std::string name{};
+  /// The default is `availableProcessors()`, but no more than a given maximum.
+  std::optional<Size> corePoolSize{};
+  /// The default is the core size, and at least 1.
+  std::optional<Size> maximumPoolSize{};
+  /// How long a thread beyond the core size may be idle.
+  Duration keepAlive = std::chrono::seconds(60);
+  bool allowCoreThreadTimeOut = false;
+  WorkQueue queue{};
+  RejectionPolicy rejection = RejectionPolicy::abort();
+  Growth growth = Growth::whenQueueFull;
+  /// The default is `makeThreadFactory()`.
+  ThreadFactory threadFactory{};
+  /// False leaves cancellation only the stop token.
+  bool interruptThreads = true;
+  /// Records queue wait, run time and start times, for three clock reads and an allocation a task.
+  bool timeTasks = false;
+  /// The default is `Clock::real()`.
+  std::shared_ptr<Clock> clock{};
+  /// Wraps each callable, on the thread that submits or registers it. The wrapper must call the
+  /// task before it returns, and is called once for each run of a repeating job.
+  std::function<Task(Task)> decorate{};
+  std::function<void()> onThreadStart{};
+  std::function<void()> onThreadExit{};
+  std::function<void(const TaskInfo&)> beforeExecute{};
+  /// Gets the task's exception, if it failed, whether or not it has a future.
+  std::function<void(const TaskInfo&, std::exception_ptr)> afterExecute{};
+  std::function<void()> terminated{};
+  /// Gets each exception that would otherwise be lost. The default prints a line on standard error.
+  std::function<void(std::exception_ptr, const TaskInfo&)> onError{};
+};
+
+}  // namespace rota

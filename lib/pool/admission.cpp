@@ -1,0 +1,226 @@
+// How a task gets into a pool: below core, to a new thread; else into the queue; if that is full,
+// to a new thread up to the maximum; else it is refused.
+
+#include <algorithm>
+
+#include "core/chaos.hpp"
+#include "core/scope_exit.hpp"
+#include "core/waiter.hpp"
+#include "pool/pool.hpp"
+
+namespace rota::detail {
+namespace {
+
+bool ignoresCapacity(Admission how) noexcept {
+  return how == Admission::pastCapacity || how == Admission::alreadyAccepted;
+}
+
+}  // namespace
+
+bool Pool::admit(Task& task, Admission how) {
+  if (birth_.forked()) [[unlikely]] {
+    if (how == Admission::byPolicy) {
+      throwRejection(Reason::forked);
+    }
+    return false;
+  }
+  if (timeTasks_ || environment_.decorate || ignoresCapacity(how)) [[unlikely]] {
+    prepare(task, how);
+  }
+  if (open_.load(std::memory_order_relaxed)) [[likely]] {
+    // The pass also keeps the pool alive, should the task destroy it before enqueue() returns.
+    const Gate::Pass pass(producers_);
+    chaos();
+    if (open_.load() && enqueue(task, how)) {
+      return true;
+    }
+  }
+  const auto keepAlive = shared_from_this();
+  const Refusal refusal = place(task, how);
+  if (refusal && how == Admission::byPolicy) {
+    reject(task, *refusal);
+  } else if (refusal) {
+    const Lock lock(mutex_);
+    ++history_.rejected;
+    return false;
+  }
+  return true;
+}
+
+void Pool::prepare(Task& task, Admission how) {
+  // A task with a future was decorated when that was made.
+  if (Task* callable = callableOf(task); callable != nullptr && environment_.decorate) {
+    *callable = environment_.decorated(std::move(*callable));
+  }
+  if (timeTasks_) {
+    ensureControl(task).extras().queuedAt = environment_.clock->now();
+  }
+  if (ignoresCapacity(how) && backlog_.isBounded()) {
+    ensureControl(task).extras().pinned = true;
+  }
+}
+
+bool Pool::enqueue(Task& task, Admission how) {
+  chaos();
+  if (!backlog_.offer(task, ignoresCapacity(how))) {
+    return false;
+  }
+  chaos();
+  if (const IdleWorkers::Count idle = idle_.count(); idle.anySleeping() && !idle.anySearching()) {
+    wakeOne();
+  }
+  return true;
+}
+
+Pool::Refusal Pool::place(Task& task, Admission how) {
+  Lock lock(mutex_);
+  // Each step may let go of the mutex, so each looks at the state afresh. A new worker gets its
+  // task directly, unless that would take it past a pause or past tasks that are already due.
+  const bool direct = !ignoresCapacity(how);
+  if (direct && !paused_ && startWorker(lock, limits_.core, &task)) {
+    return std::nullopt;
+  }
+  if (growsFirst_ &&
+      (handOff(lock, task) || (!paused_ && startWorker(lock, limits_.maximum, &task)))) {
+    return std::nullopt;
+  }
+  if (!direct || paused_) {
+    startWorker(lock, limits_.core, nullptr);
+  }
+  if (const Refusal refusal = ensureWorker(lock, how, direct ? &task : nullptr); refusal || !task) {
+    return refusal;
+  }
+  if (enqueueUnlocked(lock, task, how) ||
+      (!paused_ && !growsFirst_ && startWorker(lock, limits_.maximum, &task))) {
+    return std::nullopt;
+  }
+  return state() == State::running ? Reason::saturated : Reason::shutDown;
+}
+
+/// On success the pool is open to the caller and has a worker, which may have taken `firstTask`.
+Pool::Refusal Pool::ensureWorker(Lock& lock, Admission how, Task* firstTask) {
+  const State latest = how == Admission::alreadyAccepted ? State::shutdown : State::running;
+  const auto othersAreStarting = [this] {
+    return std::ranges::any_of(workers_, [](const auto& worker) {
+      return !worker->thread.joinable() && worker->starter != std::this_thread::get_id();
+    });
+  };
+  for (bool tried = false; state() <= latest;) {
+    if (started_ > 0) {
+      return std::nullopt;
+    }
+    if (othersAreStarting()) {
+      // That thread may yet fail to start, so nothing can be queued on the strength of it.
+      lock.unlock();
+      const NoInterruption quiet;
+      waitUntil(stateChanged_, mutex_, never, [&] {
+        const Lock peek(mutex_);
+        return started_ > 0 || !othersAreStarting();
+      });
+      lock.lock();
+    } else if (tried || state() != State::running) {
+      return state() == State::running ? Reason::noThread : Reason::shutDown;
+    } else {
+      Task* const given = paused_ ? nullptr : firstTask;
+      tried = !startWorker(lock, limits_.maximum, given);
+      if (!tried && given != nullptr) {
+        return std::nullopt;
+      }
+    }
+  }
+  return Reason::shutDown;
+}
+
+/// Takes the pass before letting go of the mutex, so that what was decided under it still holds.
+bool Pool::enqueueUnlocked(Lock& lock, Task& task, Admission how) {
+  // After shutdown nobody drains the gate again, so only a hold keeps the workers from leaving.
+  const bool late = state() != State::running;
+  if (late) {
+    holdAgain();
+  }
+  const ScopeExit relock([&] {
+    if (late) {
+      release();
+    }
+    lock.lock();
+  });
+  const Gate::Pass pass(producers_);
+  lock.unlock();
+  return enqueue(task, how);
+}
+
+bool Pool::handOff(Lock& lock, Task& task) {
+  // A searcher shows as idle, so it must be given the chance: in a moment it sleeps or has a task.
+  const auto settled = [this] {
+    const IdleWorkers::Count idle = idle_.count();
+    return idle.anySleeping() || !idle.anySearching();
+  };
+  const bool callerIsSearching = ofThisWorker() == this && !ownWorker->busy.load();
+  while (!settled() && !callerIsSearching) {
+    lock.unlock();
+    const NoInterruption quiet;
+    waitUntil(roomMade_, mutex_, never, settled);
+    lock.lock();
+  }
+  if (state() != State::running || paused_ || idle_.sleeping() == 0 || backlog_.hasNext()) {
+    return false;
+  }
+  const std::shared_ptr<Worker> worker = idle_.pop();
+  lock.unlock();
+  chaos();
+  worker->mailbox = std::move(task);
+  worker->signal();
+  return true;
+}
+
+void Pool::taskWithdrawn() noexcept {
+  backlog_.withdraw();
+  announceRoom();
+  if (stateChanged_.hasWaiters() && diverted_.load()) {
+    const Lock lock(mutex_);
+    stateChanged_.notifyAll();  // A paused pool may have become idle.
+  }
+}
+
+void Pool::announceRoom() noexcept {
+  if (backlog_.isBounded() && roomMade_.hasWaiters()) {
+    const Lock lock(mutex_);
+    roomMade_.notifyAll();
+  }
+}
+
+Pool::Refusal Pool::hold() {
+  if (birth_.forked()) {
+    return Reason::forked;
+  }
+  if (open_.load(std::memory_order_relaxed)) {
+    const Gate::Pass pass(producers_);
+    if (open_.load()) {
+      holdAgain();
+      return std::nullopt;
+    }
+  }
+  Lock lock(mutex_);
+  startWorker(lock, limits_.core, nullptr);
+  const Refusal refusal = ensureWorker(lock, Admission::byPolicy, nullptr);
+  if (!refusal) {
+    holdAgain();
+  }
+  return refusal;
+}
+
+void Pool::release() noexcept {
+  if (holds_.fetch_sub(1) != 1) {
+    return;
+  }
+  // A worker that stayed for the holds saw them under the mutex, and is asleep by the time we have
+  // it.
+  Lock lock(mutex_);
+  const bool stayedForUs = state() != State::running || (started_ == 1 && mayTimeOut());
+  lock.unlock();
+  if (stayedForUs) {
+    wakeAll();
+  }
+}
+
+}  // namespace rota::detail
