@@ -1,0 +1,63 @@
+#pragma once
+
+#include <rota/core/clock.hpp>
+#include <rota/core/duration.hpp>
+
+#include <chrono>
+#include <cstdint>
+#include <limits>
+
+namespace rota::detail {
+
+/// An instant on one of a `Clock`'s two time lines.
+struct Deadline {
+  enum class Line : std::uint8_t { steady, wall };
+
+  constexpr Deadline(TimePoint time) noexcept : at(time.time_since_epoch()), line(Line::steady) {}
+  constexpr Deadline(WallTime time) noexcept : at(time.time_since_epoch()), line(Line::wall) {}
+  constexpr Deadline(std::chrono::nanoseconds time, Line timeLine) noexcept
+      : at(time), line(timeLine) {}
+
+  static std::chrono::nanoseconds nowOn(Line line, const Clock& clock) noexcept {
+    return line == Line::steady ? clock.now().time_since_epoch()
+                                : clock.wallTime().time_since_epoch();
+  }
+
+  /// Negative once it has passed.
+  [[nodiscard]] std::chrono::nanoseconds remaining(const Clock& clock) const noexcept {
+    return saturatingSum(at, -nowOn(line, clock));
+  }
+
+  std::chrono::nanoseconds at;
+  Line line;
+};
+
+/// Something to do at a deadline, once, unless it is removed first.
+class Timer {
+ public:
+  Timer(const Timer&) = delete;
+  Timer& operator=(const Timer&) = delete;
+
+  /// Called on the timer thread, with no lock held.
+  virtual void fire() noexcept = 0;
+
+  [[nodiscard]] Deadline deadline() const noexcept { return {at_, line_}; }
+
+ protected:
+  explicit Timer(Deadline deadline) noexcept : at_(deadline.at), line_(deadline.line) {}
+  ~Timer() = default;
+
+ private:
+  friend class TimerHeap;
+  friend class TimerThread;
+
+  static constexpr std::uint32_t absent = std::numeric_limits<std::uint32_t>::max();
+
+  const std::chrono::nanoseconds at_;
+  // Guarded by the timer thread's mutex.
+  std::uint32_t position_ = absent;
+  bool removed_ = false;
+  const Deadline::Line line_;
+};
+
+}  // namespace rota::detail

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <rota/core/duration.hpp>
+
+#include <cstdint>
+#include <exception>
+#include <optional>
+#include <string>
+
+namespace rota {
+
+/// What follows a run that throws or times out. `onError` is told either way.
+enum class OnFailure {
+  stop,       ///< The job ends, and its future holds the exception.
+  keepGoing,  ///< The next run takes place as if this one had succeeded.
+};
+
+/// What happens to runs whose time passes while the job is still running or waiting for a worker.
+/// A fixed-delay job has none.
+enum class Missed {
+  catchUp,  ///< Every one takes place, back to back.
+  skip,     ///< None does; the job waits for the next time on its schedule.
+  delay,    ///< One does, at once, and the schedule carries on from there.
+};
+
+struct JobOptions {
+  std::string name{};
+  /// The default is `stop` at a fixed rate or delay, and `keepGoing` for a trigger.
+  std::optional<OnFailure> onFailure{};
+  /// The default is `catchUp` at a fixed rate, and `skip` for a trigger.
+  std::optional<Missed> missed{};
+  /// Each run is put off by a random time up to this. A rate or a trigger does not drift by it.
+  Duration jitter{};
+  /// A run that takes this long is interrupted, and fails with `TimedOut`.
+  std::optional<Duration> timeout{};
+};
+
+/// One repeating job, as `jobs()` shows it.
+struct JobInfo {
+  std::string name{};
+  bool running = false;
+  std::optional<WallTime> nextRun{};      ///< Absent while it runs.
+  std::optional<WallTime> lastRun{};      ///< When the latest run started.
+  std::optional<WallTime> lastSuccess{};  ///< When the latest successful run ended.
+  std::exception_ptr lastError{};         ///< Stays through later successes.
+  std::string lastErrorText{};
+  std::uint64_t runs = 0;      ///< Runs that have ended,
+  std::uint64_t failures = 0;  ///< and those of them that failed.
+};
+
+}  // namespace rota

@@ -1,0 +1,186 @@
+#include "timer/timer_thread.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
+#include "core/chaos.hpp"
+#include "core/timekeeper.hpp"
+
+namespace rota::detail {
+namespace {
+
+/// Linux lets a sleep overrun by 50 µs unless told otherwise.
+void wakePunctually() noexcept {
+#ifdef __linux__
+  prctl(PR_SET_TIMERSLACK, 1UL);
+#endif
+}
+
+}  // namespace
+
+TimerThread::TimerThread(std::shared_ptr<Clock> clock, std::string name)
+    : clock_(std::move(clock)), name_(std::move(name)), parker_(keeperOf(*clock_).activity()) {}
+
+TimerThread::~TimerThread() {
+  if (thread_.joinable()) {
+    thread_.detach();
+  }
+}
+
+std::shared_ptr<TimerThread> TimerThread::forTimeouts(const std::shared_ptr<Clock>& clock) {
+  Timekeeper& time = keeperOf(*clock);
+  const std::lock_guard lock(time.mutex);
+  if (auto existing = time.timeoutThread.lock()) {
+    return std::static_pointer_cast<TimerThread>(std::move(existing));
+  }
+  const auto timers = std::make_shared<TimerThread>(clock, "rota");
+  std::shared_ptr<TimerThread> handle(timers.get(), [owner = timers](TimerThread*) mutable {
+    std::exchange(owner, nullptr)->stop();
+  });
+  time.timeoutThread = handle;
+  if (clock == Clock::real()) {
+    time.lastingTimeoutThread = handle;
+  }
+  return handle;
+}
+
+TimerHeap& TimerThread::heapOf(const Timer& timer) noexcept {
+  return heaps_[static_cast<std::size_t>(timer.line_)];
+}
+
+bool TimerThread::add(TimerPtr timer) {
+  const Deadline deadline = timer->deadline();
+  if (deadline.line == Deadline::Line::wall) {
+    keeperOf(*clock_).watchWallClock();
+  }
+  Lock lock(mutex_);
+  if (timer->removed_ || stopped_) {
+    return false;
+  }
+  if (!thread_.joinable()) {
+    start();
+  }
+  const Timer& added = *timer;
+  heapOf(added).insert(timer, added_++);
+  const bool sooner = deadline.line == Deadline::Line::wall ? added.position_ == 0
+                                                            : TimePoint(deadline.at) < wakeAt_;
+  if (sooner) {
+    wakeAt_ = TimePoint::min();
+    lock.unlock();
+    parker_.unpark();
+  }
+  return true;
+}
+
+bool TimerThread::remove(Timer& timer) noexcept {
+  // The thread is left to wake for nothing once, which is cheaper than telling it each time.
+  TimerPtr removed;
+  const Lock lock(mutex_);
+  timer.removed_ = true;
+  removed = heapOf(timer).remove(timer);
+  return removed != nullptr;
+}
+
+std::vector<TimerPtr> TimerThread::pending() const {
+  std::vector<TimerHeap::Entry> entries;
+  {
+    const Lock lock(mutex_);
+    for (const TimerHeap& heap : heaps_) {
+      entries.insert(entries.end(), heap.entries().begin(), heap.entries().end());
+    }
+  }
+  const auto wallAhead = clock_->wallTime().time_since_epoch() - clock_->now().time_since_epoch();
+  for (TimerHeap::Entry& entry : entries) {
+    if (entry.timer->line_ == Deadline::Line::wall) {
+      entry.at = saturatingSum(entry.at, -wallAhead);
+    }
+  }
+  std::sort(entries.begin(), entries.end());
+  std::vector<TimerPtr> timers(entries.size());
+  std::ranges::transform(entries, timers.begin(), &TimerHeap::Entry::timer);
+  return timers;
+}
+
+std::size_t TimerThread::size() const noexcept {
+  const Lock lock(mutex_);
+  return heaps_[0].entries().size() + heaps_[1].entries().size();
+}
+
+void TimerThread::stop() noexcept {
+  {
+    const Lock lock(mutex_);
+    stopped_ = true;
+  }
+  parker_.unpark();
+}
+
+void TimerThread::join() noexcept {
+  Lock lock(mutex_);
+  if (!thread_.joinable() || thread_.get_id() == boost::this_thread::get_id()) {
+    return;
+  }
+  boost::thread thread = std::move(thread_);
+  lock.unlock();
+  const NoInterruption quiet;
+  thread.join();
+}
+
+void TimerThread::start() {
+  // The body gives up its reference as it ends, or the handle in thread_ would keep it for ever.
+  thread_ =
+      boost::thread([self = shared_from_this()]() mutable { std::exchange(self, nullptr)->run(); });
+  if (Activity* activity = keeperOf(*clock_).activity()) {
+    activity->enter();  // The thread cannot park before we let go of the mutex.
+  }
+}
+
+TimerThread::Next TimerThread::next() const noexcept {
+  // Steady time is read first, so that a jump between the two reads makes us early and not late.
+  const TimePoint now = clock_->now();
+  Next best{nullptr, {}, never};
+  for (const TimerHeap& heap : heaps_) {
+    const TimerHeap::Entry* entry = heap.first();
+    if (entry == nullptr || entry->at == std::chrono::nanoseconds::max()) {
+      continue;
+    }
+    const auto remaining = entry->timer->line_ == Deadline::Line::steady
+                               ? between(now, TimePoint(entry->at))
+                               : between(clock_->wallTime(), WallTime(entry->at));
+    if (best.entry == nullptr ||
+        std::tie(remaining, entry->sequence) < std::tie(best.remaining, best.entry->sequence)) {
+      best = {entry, remaining, after(now, remaining)};
+    }
+  }
+  return best;
+}
+
+void TimerThread::run() noexcept {
+  nameThisThread(name_, "-timer");
+  wakePunctually();
+  Timekeeper& time = keeperOf(*clock_);
+  const ThreadContext context(parker_, *clock_);
+  const WaitList::Enlisted hearsOfSteps(time.wallWatchers, time.mutex, parker_);
+  for (Lock lock(mutex_); !stopped_; lock.lock()) {
+    const auto [entry, remaining, wakeAt] = next();
+    if (entry != nullptr && remaining <= std::chrono::nanoseconds::zero()) {
+      wakeAt_ = TimePoint::min();
+      const TimerPtr due = heapOf(*entry->timer).remove(*entry->timer);
+      lock.unlock();
+      chaos();
+      due->fire();
+    } else {
+      wakeAt_ = wakeAt;
+      lock.unlock();
+      time.sleepUntil(parker_, wakeAt);
+    }
+  }
+  if (Activity* activity = time.activity()) {
+    activity->leave();
+  }
+}
+
+}  // namespace rota::detail

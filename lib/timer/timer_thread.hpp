@@ -1,0 +1,107 @@
+#pragma once
+
+#include <rota/core/clock.hpp>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "core/parker.hpp"
+#include "core/spin.hpp"
+#include "core/thread_context.hpp"
+#include "timer/timer_heap.hpp"
+
+namespace rota::detail {
+
+/// A store of timers, and the thread that sleeps until the next is due and fires them in order.
+/// The thread starts with the first timer, and keeps this object alive until `stop`.
+class TimerThread : public std::enable_shared_from_this<TimerThread> {
+ public:
+  TimerThread(std::shared_ptr<Clock> clock, std::string name);
+  ~TimerThread();
+
+  /// The one that serves all timeouts on `clock`. It stops when the last of these pointers goes;
+  /// the real clock's never does.
+  static std::shared_ptr<TimerThread> forTimeouts(const std::shared_ptr<Clock>& clock);
+
+  /// Returns false if the timer has been removed already, or the thread stopped.
+  /// Throws, changing nothing, if there is no memory or the thread cannot start.
+  bool add(TimerPtr timer);
+
+  /// Returns false if the timer is not here: it has fired, is about to, or has yet to be added.
+  bool remove(Timer& timer) noexcept;
+
+  /// Takes out each timer that is `unwanted`, which is asked under the lock, and hands it to
+  /// `dispose` outside it. It allocates nothing. A timer added meanwhile may be passed over.
+  template <class Predicate, class Disposer>
+  void sweep(const Predicate& unwanted, const Disposer& dispose) noexcept {
+    // Removals move entries about, so only a pass that finds nothing proves that none is left.
+    for (TimerHeap& heap : heaps_) {
+      for (std::size_t from = wholeHeap; from != 0;) {
+        const bool wholePass = from == wholeHeap;
+        const TimerPtr timer = takeLastBefore(heap, from, unwanted);
+        if (timer) {
+          dispose(timer);
+        }
+        if (from == 0 && (timer || !wholePass)) {
+          from = wholeHeap;
+        }
+      }
+    }
+  }
+
+  /// The timers not yet fired, soonest first.
+  [[nodiscard]] std::vector<TimerPtr> pending() const;
+  [[nodiscard]] std::size_t size() const noexcept;
+
+  void stop() noexcept;
+  /// After `stop`. Does nothing on the thread itself.
+  void join() noexcept;
+
+ private:
+  using Lock = std::unique_lock<BriefMutex>;
+
+  struct Next {
+    const TimerHeap::Entry* entry;
+    std::chrono::nanoseconds remaining;
+    TimePoint wakeAt;
+  };
+
+  static constexpr std::size_t wholeHeap = std::numeric_limits<std::size_t>::max();
+
+  /// Searches down from `position`, and leaves that where the search ended.
+  template <class Predicate>
+  TimerPtr takeLastBefore(TimerHeap& heap, std::size_t& position,
+                          const Predicate& matches) noexcept {
+    const Lock lock(mutex_);
+    for (position = std::min(position, heap.entries().size()); position > 0;) {
+      if (const TimerPtr& timer = heap.entries()[--position].timer; matches(timer)) {
+        return heap.remove(*timer);
+      }
+    }
+    return nullptr;
+  }
+
+  [[nodiscard]] TimerHeap& heapOf(const Timer& timer) noexcept;
+  void start();
+  void run() noexcept;
+  [[nodiscard]] Next next() const noexcept;
+
+  const std::shared_ptr<Clock> clock_;
+  const std::string name_;
+  Parker parker_;
+
+  mutable BriefMutex mutex_;        // Guards the rest, and each timer's position.
+  std::array<TimerHeap, 2> heaps_;  // One for each time line.
+  std::uint64_t added_ = 0;
+  // What the thread sleeps until. Only a timer before that, or on the wall clock, needs to wake it.
+  TimePoint wakeAt_ = TimePoint::min();
+  bool stopped_ = false;
+  boost::thread thread_;
+};
+
+}  // namespace rota::detail
