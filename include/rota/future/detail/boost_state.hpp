@@ -1,0 +1,98 @@
+#pragma once
+
+// The one file that names the insides of Boost. A future's shared state is derived from Boost's, so
+// that a task, its callable and its result take one allocation and the future is a real one.
+
+#include <rota/core/detail/boost_config.hpp>
+
+#include <boost/thread/future.hpp>
+
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+namespace rota::detail {
+
+using BoostStateBase = boost::detail::shared_state_base;
+template <class T>
+using BoostState = boost::detail::shared_state<T>;
+using BoostLock = boost::unique_lock<boost::mutex>;
+
+/// What a `boost::exception_ptr` points to. One of our own rethrows the exact object, where Boost
+/// 1.74 would slice it.
+using BoostErrorBase = boost::exception_detail::clone_base;
+
+/// With the state's mutex held. Wakes Boost's own waiters, but leaves its continuations for later.
+inline void markReady(BoostStateBase& state, const boost::shared_ptr<const BoostErrorBase>& error) {
+  if (error) {
+    state.exception = boost::exception_ptr(error);
+  }
+  state.done = true;
+  state.waiters.notify_all();
+  for (boost::condition_variable_any* waiter : state.external_waiters) {
+    waiter->notify_all();
+  }
+}
+
+/// With the state's mutex held.
+inline bool hasBoostContinuations(const BoostStateBase& state) noexcept {
+  return !state.continuations.empty();
+}
+
+/// Runs what Boost's own `then` attached, letting go of `lock` meanwhile.
+inline void runBoostContinuations(BoostStateBase& state, BoostLock& lock) {
+  state.do_continuation(lock);
+}
+
+/// Fails a state that rota did not make.
+inline void failBoostState(BoostStateBase& state, boost::shared_ptr<const BoostErrorBase> error) {
+  BoostLock lock(state.mutex);
+  state.mark_exceptional_finish_internal(boost::exception_ptr(std::move(error)), lock);
+}
+
+/// The state of a closure that `boost::async` hands to an executor.
+template <class R, class F>
+boost::shared_ptr<BoostStateBase> asyncStateOf(
+    const boost::detail::shared_state_nullary_task<R, F>& closure) noexcept {
+  return closure.that;
+}
+
+/// The state of any Boost future; null if it has none.
+template <class T>
+auto& statePointerOf(boost::future<T>& future) noexcept {
+  return future.future_;
+}
+template <class T>
+const auto& statePointerOf(const boost::future<T>& future) noexcept {
+  return future.future_;
+}
+
+// The result is written before the state is ready and read after, so these need no lock.
+
+template <class T, class Producer>
+void storeResult([[maybe_unused]] BoostState<T>& state, Producer&& produce) {
+  if constexpr (std::is_void_v<T>) {
+    std::forward<Producer>(produce)();
+  } else if constexpr (std::is_reference_v<T>) {
+    T result = std::forward<Producer>(produce)();
+    state.result = std::addressof(result);
+  } else {
+    state.result.emplace(std::forward<Producer>(produce)());
+  }
+}
+
+template <class T>
+std::add_rvalue_reference_t<T> storedResult([[maybe_unused]] BoostState<T>& state) noexcept {
+  if constexpr (!std::is_void_v<T>) {
+    return static_cast<T&&>(*state.result);
+  }
+}
+
+template <class T>
+void clearResult([[maybe_unused]] BoostState<T>& state) noexcept {
+  if constexpr (std::is_object_v<T>) {
+    state.result = boost::none;
+  }
+}
+
+}  // namespace rota::detail

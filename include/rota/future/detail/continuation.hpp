@@ -1,0 +1,55 @@
+#pragma once
+
+#include <rota/future/detail/state.hpp>
+
+#include <optional>
+#include <utility>
+
+namespace rota::detail {
+
+/// A node that runs when its one source is done.
+class Continuation : public Dependent {
+ public:
+  /// What it runs on. Any other outcome passes through.
+  enum class When : std::uint8_t { always, onValue, onFailure };
+
+  void follow(NodePtr source) noexcept;
+
+ protected:
+  Continuation(Node& node, When when, bool onExecutor) noexcept
+      : Dependent(node), when_(when), onExecutor_(onExecutor) {}
+  ~Continuation() = default;
+
+  [[nodiscard]] Link& link() noexcept { return link_; }
+
+ private:
+  void sourceDone(Link& link, Agenda& agenda) noexcept final;
+
+  Link link_;
+  When when_;
+  bool onExecutor_;
+};
+
+/// `Step` is called with the source, once that is done.
+template <class R, class Step>
+class ContinuationState final : public State<R>, public Continuation {
+ public:
+  ContinuationState(std::shared_ptr<ExecutorCore> origin, When when, bool onExecutor, Step&& step)
+      : State<R>(std::move(origin)),
+        Continuation(*this, when, onExecutor),
+        step_(std::move(step)) {}
+
+ private:
+  void invoke() override {
+    this->store([this]() -> R { return (*step_)(link().source); });
+  }
+  void discardCallable() noexcept override { step_.reset(); }
+  std::span<Link> links() noexcept override { return {&link(), 1}; }
+
+  std::optional<Step> step_;
+};
+
+/// The exception of a node that has failed. This counts as reading it.
+std::exception_ptr readError(Node& node) noexcept;
+
+}  // namespace rota::detail

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <rota/future/detail/state.hpp>
+#include <rota/future/task_handle.hpp>
+
+#include <concepts>
+#include <exception>
+#include <type_traits>
+#include <utility>
+
+namespace rota {
+template <class T>
+class Future;
+}
+
+namespace rota::detail {
+
+/// Converts between futures, handles and the nodes behind them.
+struct FutureAccess {
+  template <class T>
+  static State<T>* stateOf(const Future<T>& future) noexcept {
+    return static_cast<State<T>*>(statePointerOf<T>(future).get());
+  }
+
+  template <class Result>
+  static Result futureOf(NodePtr node) noexcept {
+    using T = typename Result::value_type;
+    auto* state = static_cast<State<T>*>(node.get());
+    Result future;
+    statePointerOf<T>(future) = boost::shared_ptr<BoostState<T>>(std::move(node), state);
+    return future;
+  }
+
+  template <class T>
+  static NodePtr consume(Future<T>& future) noexcept {
+    Node* node = stateOf(future);
+    return {std::move(statePointerOf<T>(future)), node};
+  }
+
+  static TaskHandle handleOf(NodePtr node) noexcept { return TaskHandle(std::move(node)); }
+  static const NodePtr& nodeOf(const TaskHandle& handle) noexcept { return handle.node_; }
+};
+
+template <class T>
+Future<T> futureOf(NodePtr node) noexcept {
+  return FutureAccess::futureOf<Future<T>>(std::move(node));
+}
+
+/// A `boost::future`, rota's included.
+template <class F>
+concept AnyFuture = std::derived_from<F, boost::future<typename F::value_type>>;
+
+/// Passes on the outcome of a plain Boost future. Cancelling it only abandons that.
+template <class T>
+class AdoptedState final : public State<T> {
+ public:
+  /// `behind` is the future's node, if it began as rota's.
+  explicit AdoptedState(Node* behind) : State<T>(behind != nullptr ? behind->origin() : nullptr) {
+    behind_.source = behind != nullptr ? behind->self() : nullptr;
+    behind_.borrowed = true;
+  }
+
+  void take(boost::future<T>& ready) noexcept {
+    try {
+      this->store([&ready]() -> T { return ready.get(); });
+      this->deliverValue();
+    } catch (...) {
+      this->deliverError(std::current_exception());
+    }
+  }
+
+ private:
+  std::span<Link> links() noexcept override { return {&behind_, 1}; }
+
+  Link behind_;
+};
+
+/// Consumes any future, which is valid, and gives the node that stands for it.
+template <AnyFuture F>
+NodePtr adopt(F& future) {
+  using T = typename F::value_type;
+  if constexpr (std::derived_from<F, Future<T>>) {
+    return FutureAccess::consume<T>(future);
+  } else {
+    auto state = boost::make_shared<AdoptedState<T>>(
+        dynamic_cast<State<T>*>(statePointerOf<T>(future).get()));
+    future.run_if_is_deferred();  // Nothing else ever would.
+    future.then(boost::launch::sync, [state](boost::future<T> ready) { state->take(ready); });
+    return state;
+  }
+}
+
+[[noreturn]] void throwInvalidFuture(const char* caller);
+
+template <AnyFuture F>
+void requireValid(const F& future, const char* caller) {
+  if (!future.valid()) {
+    throwInvalidFuture(caller);
+  }
+}
+
+}  // namespace rota::detail

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <rota/future/detail/state.hpp>
+
+#include <atomic>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace rota::detail {
+
+class Timeout;
+
+/// A node that waits on several sources, and cancels those that it turns out not to need.
+/// Every combinator, bulk call and timeout is one.
+class Gather : public Dependent {
+ public:
+  enum class Goal : std::uint8_t {
+    allDone,     ///< However they end. At the timeout it cancels the rest, and succeeds.
+    allValues,   ///< The first that does not succeed decides.
+    firstValue,  ///< Else the last failure.
+  };
+
+  /// For `firstValue`: which values count. If none does and no source fails, it succeeds anyway.
+  using Filter = bool (*)(Node& source) noexcept;
+
+  /// Gives it its next source. Those still missing at `start` must come by `addLate`.
+  void add(NodePtr source) noexcept { links_[added_++].source = std::move(source); }
+
+  /// Makes ready a timeout, counted from now. The one step that can throw, so it comes first.
+  void setTimeout(Duration timeout);
+  void start() noexcept;
+
+  /// Called from inside the first source, which so cannot have stopped.
+  void addLate(NodePtr source) noexcept;
+
+  [[nodiscard]] std::span<Link> sources() noexcept { return links_; }
+  /// For `firstValue`; null if no value passed the filter.
+  [[nodiscard]] Node* winner() const noexcept { return winner_; }
+
+ protected:
+  Gather(Node& node, std::size_t count, Goal goal, Filter filter)
+      : Dependent(node), links_(count), goal_(goal), filter_(filter), remaining_(count) {}
+  ~Gather() = default;
+
+  [[nodiscard]] bool isTimed() const noexcept { return timed_; }
+  void timeOut() noexcept;
+  void disarm() noexcept;
+
+ private:
+  void sourceDone(Link& link, Agenda& agenda) noexcept final;
+  void decide(Node* winner, const FailurePtr& failure, Agenda& agenda) noexcept;
+
+  // Set before start().
+  std::vector<Link> links_;
+  std::size_t added_ = 0;
+  Goal goal_;
+  Filter filter_;
+  bool timed_ = false;
+
+  // The claimer's.
+  boost::shared_ptr<Timeout> timeout_;
+  Node* winner_ = nullptr;
+
+  // A source that fails writes the second before it counts down the first, where the last acquires.
+  std::atomic<std::size_t> remaining_;
+  std::atomic<Node*> lastUnhappy_{nullptr};
+};
+
+template <class R>
+class GatherState final : public State<R>, public Gather {
+ public:
+  /// Makes the result from the sources, once the goal is met.
+  using Collector = R (*)(Gather& gather);
+
+  GatherState(std::shared_ptr<ExecutorCore> origin, std::size_t count, Goal goal, Collector collect,
+              Filter filter = nullptr)
+      : State<R>(std::move(origin)), Gather(*this, count, goal, filter), collect_(collect) {}
+
+ private:
+  void invoke() override {
+    this->store([this]() -> R { return collect_(*this); });
+  }
+  void discardCallable() noexcept override { disarm(); }
+  void expire() noexcept override { timeOut(); }
+  std::span<Link> links() noexcept override { return sources(); }
+  [[nodiscard]] bool isTransparent() const noexcept override { return !isTimed(); }
+
+  Collector collect_;
+};
+
+template <class T>
+T winningValue(Gather& gather) {
+  return valueOf<T>(*gather.winner());
+}
+
+template <class T>
+T lastValue(Gather& gather) {
+  return valueOf<T>(*gather.sources().back().source);
+}
+
+}  // namespace rota::detail

@@ -1,0 +1,158 @@
+#pragma once
+
+// What Future's continuations are made of. Each makes all that it needs before it consumes its
+// source, so that if it throws the caller still has the future.
+
+#include <rota/core/detail/callable.hpp>
+#include <rota/future/detail/continuation.hpp>
+#include <rota/future/detail/future_access.hpp>
+#include <rota/future/detail/gather.hpp>
+
+#include <concepts>
+#include <functional>
+#include <type_traits>
+#include <utility>
+
+namespace rota::detail {
+
+/// It can be called with a `T`, or with nothing if that is `void`.
+template <class F, class T>
+concept Step = std::constructible_from<std::decay_t<F>, F> &&
+               ((std::is_void_v<T> && std::invocable<std::decay_t<F>>) ||
+                (!std::is_void_v<T> && std::invocable<std::decay_t<F>, T>));
+
+template <class T, class F>
+decltype(auto) applyToValue(F& step, [[maybe_unused]] Node& source) {
+  if constexpr (std::is_void_v<T>) {
+    return std::invoke(std::move(step));
+  } else {
+    return std::invoke(std::move(step), valueOf<T>(source));
+  }
+}
+
+template <class T, class F>
+using Applied =
+    ResultFor<decltype(applyToValue<T>(std::declval<std::decay_t<F>&>(), std::declval<Node&>()))>;
+
+template <class T>
+std::shared_ptr<ExecutorCore> originFor(const Future<T>& source, Executor* executor) {
+  return executor != nullptr ? coreOf(*executor) : FutureAccess::stateOf(source)->origin();
+}
+
+template <class F>
+std::decay_t<F> checkedStep(F&& step) {
+  requireCallable(step, "continuation");
+  return std::forward<F>(step);
+}
+
+template <class R, class T, class Body>
+Future<R> continueWith(Future<T>& source, Executor* executor, Continuation::When when, Body body) {
+  auto state = boost::make_shared<ContinuationState<R, Body>>(originFor(source, executor), when,
+                                                              executor != nullptr, std::move(body));
+  state->decorate();
+  state->follow(FutureAccess::consume(source));
+  return futureOf<R>(std::move(state));
+}
+
+/// A continuation whose `body` gives the node that has the real result, and a gather on them both.
+template <class R, class T, class Body>
+Future<R> composeWith(Future<T>& source, Executor* executor, Continuation::When when, Body body) {
+  auto both = boost::make_shared<GatherState<R>>(originFor(source, executor), 2,
+                                                 Gather::Goal::allValues, &lastValue<R>);
+  auto findInner = [both, inner = std::move(body)](const NodePtr& done) mutable {
+    both->addLate(inner(done));
+  };
+  auto first = boost::make_shared<ContinuationState<void, decltype(findInner)>>(
+      both->origin(), when, executor != nullptr, std::move(findInner));
+  first->decorate();
+  both->add(first);
+  both->start();
+  first->follow(FutureAccess::consume(source));
+  return futureOf<R>(std::move(both));
+}
+
+template <AnyFuture F>
+NodePtr adoptReturned(F future, const char* caller) {
+  requireValid(future, caller);
+  return adopt(future);
+}
+
+template <class T, class F>
+auto then(Future<T>& source, Executor* executor, F&& step) {
+  using R = ResultFor<std::invoke_result_t<std::decay_t<F>, Future<T>>>;
+  return continueWith<R>(
+      source, executor, Continuation::When::always,
+      [f = checkedStep(std::forward<F>(step))](const NodePtr& done) mutable -> R {
+        return std::invoke(std::move(f), futureOf<T>(done));
+      });
+}
+
+template <class T, class F>
+auto thenApply(Future<T>& source, Executor* executor, F&& step) {
+  using R = Applied<T, F>;
+  return continueWith<R>(
+      source, executor, Continuation::When::onValue,
+      [f = checkedStep(std::forward<F>(step))](const NodePtr& done) mutable -> R {
+        return applyToValue<T>(f, *done);
+      });
+}
+
+template <class T, class F>
+auto thenCompose(Future<T>& source, Executor* executor, F&& step) {
+  static_assert(AnyFuture<Applied<T, F>>,
+                "thenCompose needs a callable that returns a future; for a value, use thenApply");
+  if constexpr (AnyFuture<Applied<T, F>>) {
+    return composeWith<typename Applied<T, F>::value_type>(
+        source, executor, Continuation::When::onValue,
+        [f = checkedStep(std::forward<F>(step))](const NodePtr& done) mutable {
+          return adoptReturned(applyToValue<T>(f, *done), "thenCompose");
+        });
+  }
+}
+
+template <class T, class F>
+Future<T> exceptionally(Future<T>& source, Executor* executor, F&& step) {
+  using R = std::invoke_result_t<std::decay_t<F>, std::exception_ptr>;
+  constexpr bool fits =
+      std::is_convertible_v<R, T> && (!std::is_reference_v<T> || std::is_lvalue_reference_v<R>);
+  static_assert(fits, "exceptionally needs a callable that returns the future's value type");
+  if constexpr (fits) {
+    return continueWith<T>(
+        source, executor, Continuation::When::onFailure,
+        [f = checkedStep(std::forward<F>(step))](const NodePtr& done) mutable -> T {
+          if (done->outcome() == Outcome::value) {
+            return valueOf<T>(*done);
+          }
+          return std::invoke(std::move(f), readError(*done));
+        });
+  }
+}
+
+template <class T, class F>
+Future<T> exceptionallyCompose(Future<T>& source, Executor* executor, F&& step) {
+  constexpr bool fits = std::derived_from<std::invoke_result_t<std::decay_t<F>, std::exception_ptr>,
+                                          boost::future<T>>;
+  static_assert(fits,
+                "exceptionallyCompose needs a callable that returns a future of the same type");
+  if constexpr (fits) {
+    return composeWith<T>(source, executor, Continuation::When::onFailure,
+                          [f = checkedStep(std::forward<F>(step))](const NodePtr& done) mutable {
+                            return done->outcome() == Outcome::value
+                                       ? done
+                                       : adoptReturned(std::invoke(std::move(f), readError(*done)),
+                                                       "exceptionallyCompose");
+                          });
+  }
+}
+
+template <class T>
+Future<T> orTimeout(Future<T>& source, Duration timeout) {
+  auto gather = boost::make_shared<GatherState<T>>(originFor(source, nullptr), 1,
+                                                   Gather::Goal::allValues, &lastValue<T>);
+  gather->setTimeout(timeout);
+  gather->add(FutureAccess::consume(source));
+  gather->start();
+  return futureOf<T>(std::move(gather));
+}
+
+}  // namespace rota::detail

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <rota/core/detail/callable.hpp>
+#include <rota/core/this_task.hpp>
+#include <rota/future/detail/state.hpp>
+
+#include <concepts>
+#include <functional>
+#include <optional>
+#include <stop_token>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+namespace rota::detail {
+
+template <class F, class... Args>
+concept TakesStopToken = std::invocable<F, std::stop_token, Args...>;
+
+/// As for `std::jthread`: it can be called with its arguments, after a stop token or without.
+template <class F, class... Args>
+concept TaskCallable = std::constructible_from<std::decay_t<F>, F> &&
+                       (std::constructible_from<std::decay_t<Args>, Args> && ...) &&
+                       (TakesStopToken<std::decay_t<F>, std::decay_t<Args>...> ||
+                        std::invocable<std::decay_t<F>, std::decay_t<Args>...>);
+
+template <class F, class... Args>
+decltype(auto) callAsTask(F&& callable, Args&&... args) {
+  if constexpr (TakesStopToken<F, Args...>) {
+    return std::invoke(std::forward<F>(callable), this_task::stopToken(),
+                       std::forward<Args>(args)...);
+  } else {
+    return std::invoke(std::forward<F>(callable), std::forward<Args>(args)...);
+  }
+}
+
+template <class F, class... Args>
+using TaskResult = ResultFor<decltype(callAsTask(std::declval<std::decay_t<F>>(),
+                                                 std::declval<std::decay_t<Args>>()...))>;
+
+/// A callable, its arguments and its result, in one allocation.
+template <class F, class... Args>
+class TaskState : public State<TaskResult<F, Args...>> {
+ public:
+  using Result = TaskResult<F, Args...>;
+
+  template <class... Parts>
+  explicit TaskState(std::shared_ptr<ExecutorCore> origin, Parts&&... parts)
+      : State<Result>(std::move(origin)), call_(std::in_place, std::forward<Parts>(parts)...) {}
+
+ protected:
+  void discardCallable() noexcept override { call_.reset(); }
+
+ private:
+  void invoke() final {
+    const auto call = [](F& callable, Args&... args) -> decltype(auto) {
+      return callAsTask(std::move(callable), std::move(args)...);
+    };
+    this->store([&]() -> Result { return std::apply(call, *call_); });
+  }
+
+  std::optional<std::tuple<F, Args...>> call_;
+};
+
+/// A task that is ready to be given to `executor`.
+template <class F, class... Args>
+auto makeTask(std::shared_ptr<ExecutorCore> executor, TaskOptions* options, F&& callable,
+              Args&&... args) {
+  requireCallable(callable);
+  auto task = boost::make_shared<TaskState<std::decay_t<F>, std::decay_t<Args>...>>(
+      std::move(executor), std::forward<F>(callable), std::forward<Args>(args)...);
+  if (options != nullptr) {
+    task->setOptions(std::move(*options));
+  }
+  task->decorate();
+  return task;
+}
+
+}  // namespace rota::detail

@@ -1,0 +1,170 @@
+#pragma once
+
+#include <rota/core/duration.hpp>
+#include <rota/core/errors.hpp>
+#include <rota/core/executor.hpp>
+#include <rota/future/detail/future_access.hpp>
+#include <rota/future/detail/steps.hpp>
+#include <rota/future/task_handle.hpp>
+
+#include <chrono>
+#include <concepts>
+#include <utility>
+
+namespace rota {
+
+/// A `boost::future` that can be cancelled and composed. Dropping one neither blocks nor cancels;
+/// an exception that nobody read then goes to `onError`.
+///
+/// On a worker, `get()` and `wait()` run what they wait for if no other worker is free to.
+template <class T>
+class Future : public boost::future<T> {
+  using Base = boost::future<T>;
+
+ public:
+  Future() noexcept = default;
+  Future(Future&& other) noexcept { swap(other); }
+
+  Future& operator=(Future&& other) noexcept {
+    Future(std::move(other)).swap(*this);
+    return *this;
+  }
+
+  ~Future() {
+    if (detail::Node* node = state()) {
+      node->abandon();
+    }
+  }
+
+  void swap(Future& other) noexcept {
+    detail::statePointerOf<T>(*this).swap(detail::statePointerOf<T>(other));
+  }
+
+  /// These four are `TaskHandle`'s. They work during and after `get()`, from any thread.
+  bool cancel(bool mayInterrupt = true) const noexcept {  // NOLINT(modernize-use-nodiscard)
+    return handle().cancel(mayInterrupt);
+  }
+  [[nodiscard]] bool isCancelled() const noexcept {
+    return state() != nullptr && state()->outcome() == detail::Outcome::cancelled;
+  }
+  [[nodiscard]] bool isDone() const noexcept { return state() != nullptr && state()->isDone(); }
+  void awaitStopped() const { handle().awaitStopped(); }
+
+  [[nodiscard]] TaskHandle handle() const noexcept {
+    return detail::FutureAccess::handleOf({detail::statePointerOf<T>(*this), state()});
+  }
+
+  /// Timed waits use real time, and never run a task.
+  template <class Rep, class Period>
+  boost::future_status wait_for(std::chrono::duration<Rep, Period> timeout) const {
+    return checkedState().awaitDoneUntil(detail::realDeadline(timeout))
+               ? boost::future_status::ready
+               : boost::future_status::timeout;
+  }
+
+  template <class Clock, class Precision>
+  boost::future_status wait_until(std::chrono::time_point<Clock, Precision> time) const {
+    const auto left = [time] {
+      return detail::between(detail::toInstant(Clock::now()), detail::toInstant(time));
+    };
+    while (wait_for(left()) != boost::future_status::ready) {
+      if (left() <= left().zero()) {
+        return boost::future_status::timeout;
+      }
+    }
+    return boost::future_status::ready;
+  }
+
+  using Base::wait_for;
+  using Base::wait_until;
+
+  // Each of the rest consumes this future. Cancelling the one that it returns cancels what that
+  // waits for. With no executor, `step` runs on the thread that completes this future, or here if
+  // it is done already. A rejection by the executor fails the returned future.
+
+  /// Calls `step` with the ready future, however it ended.
+  template <detail::Step<Future> F>
+  [[nodiscard]] auto then(F&& step) {
+    return detail::then(checked(), nullptr, std::forward<F>(step));
+  }
+  template <detail::Step<Future> F>
+  [[nodiscard]] auto then(Executor& executor, F&& step) {
+    return detail::then(checked(), &executor, std::forward<F>(step));
+  }
+
+  /// Calls `step` with the value. A failure or a cancellation passes through.
+  template <detail::Step<T> F>
+  [[nodiscard]] auto thenApply(F&& step) {
+    return detail::thenApply(checked(), nullptr, std::forward<F>(step));
+  }
+  template <detail::Step<T> F>
+  [[nodiscard]] auto thenApply(Executor& executor, F&& step) {
+    return detail::thenApply(checked(), &executor, std::forward<F>(step));
+  }
+
+  /// The same, for a `step` that returns a future; the result is that future's.
+  template <detail::Step<T> F>
+  [[nodiscard]] auto thenCompose(F&& step) {
+    return detail::thenCompose(checked(), nullptr, std::forward<F>(step));
+  }
+  template <detail::Step<T> F>
+  [[nodiscard]] auto thenCompose(Executor& executor, F&& step) {
+    return detail::thenCompose(checked(), &executor, std::forward<F>(step));
+  }
+
+  /// Calls `step` with the exception, for a value in its place. A cancellation passes through.
+  template <detail::Step<std::exception_ptr> F>
+  [[nodiscard]] Future exceptionally(F&& step) {
+    return detail::exceptionally(checked(), nullptr, std::forward<F>(step));
+  }
+  template <detail::Step<std::exception_ptr> F>
+  [[nodiscard]] Future exceptionally(Executor& executor, F&& step) {
+    return detail::exceptionally(checked(), &executor, std::forward<F>(step));
+  }
+
+  /// The same, for a `step` that returns a future.
+  template <detail::Step<std::exception_ptr> F>
+  [[nodiscard]] Future exceptionallyCompose(F&& step) {
+    return detail::exceptionallyCompose(checked(), nullptr, std::forward<F>(step));
+  }
+  template <detail::Step<std::exception_ptr> F>
+  [[nodiscard]] Future exceptionallyCompose(Executor& executor, F&& step) {
+    return detail::exceptionallyCompose(checked(), &executor, std::forward<F>(step));
+  }
+
+  /// Fails with `TimedOut` and cancels this future, unless it is done within `timeout` on the clock
+  /// of its executor.
+  [[nodiscard]] Future orTimeout(Duration timeout) { return detail::orTimeout(checked(), timeout); }
+
+  /// Boost's own `then`, for a launch policy or an executor of Boost's. It gives a plain future.
+  template <class Where, class F>
+    requires(!std::derived_from<std::remove_cvref_t<Where>, Executor>)
+  [[nodiscard]] auto then(Where&& where, F&& step) {
+    return Base::then(std::forward<Where>(where), std::forward<F>(step));
+  }
+
+ private:
+  [[nodiscard]] detail::Node* state() const noexcept {
+    return detail::FutureAccess::stateOf(*this);
+  }
+
+  [[nodiscard]] detail::Node& checkedState() const {
+    if (state() == nullptr) {
+      throw boost::future_uninitialized();
+    }
+    return *state();
+  }
+
+  Future& checked() {
+    if (!this->valid()) {
+      throw boost::future_uninitialized();
+    }
+    return *this;
+  }
+};
+
+}  // namespace rota
+
+/// Lets Boost's variadic `wait_for_all` and `when_all` take rota's futures.
+template <class T>
+struct boost::is_future_type<rota::Future<T>> : boost::true_type {};

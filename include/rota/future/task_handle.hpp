@@ -1,0 +1,41 @@
+#pragma once
+
+#include <boost/smart_ptr/shared_ptr.hpp>
+
+#include <utility>
+
+namespace rota {
+namespace detail {
+class Node;
+struct FutureAccess;
+}  // namespace detail
+
+/// A future's controls without its result. Copyable, and safe from any thread.
+/// A default-made one stands for no task, and answers false.
+class TaskHandle {
+ public:
+  TaskHandle() noexcept = default;
+
+  /// Makes the future ready at once with `Cancelled`, and cancels what it waits for. Returns false
+  /// if it was done already. With `mayInterrupt`, a running task's stop token fires and its thread
+  /// is interrupted.
+  bool cancel(bool mayInterrupt = true) const noexcept;  // NOLINT(modernize-use-nodiscard)
+
+  [[nodiscard]] bool isCancelled() const noexcept;
+  [[nodiscard]] bool isDone() const noexcept;
+
+  /// Waits until the future is done and every task behind it has returned, as a cancelled one may
+  /// not have. An interrupt does not cut it short.
+  void awaitStopped() const;
+
+  friend bool operator==(const TaskHandle&, const TaskHandle&) = default;
+
+ private:
+  friend detail::FutureAccess;
+
+  explicit TaskHandle(boost::shared_ptr<detail::Node> node) noexcept : node_(std::move(node)) {}
+
+  boost::shared_ptr<detail::Node> node_;
+};
+
+}  // namespace rota

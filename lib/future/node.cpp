@@ -1,0 +1,294 @@
+// How a node runs, is cancelled, and publishes its outcome.
+
+#include <rota/future/detail/node.hpp>
+
+#include <rota/core/errors.hpp>
+
+#include "core/chaos.hpp"
+#include "core/task_access.hpp"
+#include "core/task_frame.hpp"
+#include "future/agenda.hpp"
+#include "future/failure.hpp"
+
+namespace rota::detail {
+
+const Environment& Node::environment() const noexcept {
+  return origin_ ? origin_->environment() : Environment::plain();
+}
+
+FailurePtr Node::failure() const noexcept {
+  return failure_ == nullptr ? nullptr : failure_->share();
+}
+
+bool Node::hasReturned() noexcept {
+  const BoostLock lock = locked();
+  return returned_;
+}
+
+void Node::decorate() {
+  if (!environment().decorate) {
+    return;
+  }
+  TaskExtras& notes = extras();
+  notes.decorated = environment().decorated([this, &notes] {
+    notes.called = true;
+    try {
+      invoke();
+      notes.thrown = nullptr;
+    } catch (...) {
+      notes.thrown = std::current_exception();
+      throw;
+    }
+  });
+}
+
+void Node::runInline(Agenda& agenda) noexcept {
+  runCallable(false, agenda);
+}
+
+/// Returns the failure, if that is what was published.
+FailurePtr Node::runCallable(bool interruptible, Agenda& agenda) noexcept {
+  FailurePtr failure;
+  BoostLock lock;
+  {
+    TaskFrame frame(this, environment(), interruptible);
+    lock = locked();
+    frame_ = &frame;
+    const bool wanted = !isDone();
+    lock.unlock();
+    chaos();
+    failure = wanted ? attempt(frame) : Failure::cancellation();
+    dropCallable();
+    frame.unhookStopToken();
+    chaos();
+    // Pairs with abort(), which touches the frame only under this lock: after it, no interrupt is
+    // on its way, and the frame's end can clear the flag for good.
+    lock.lock();
+    frame_ = nullptr;
+  }
+  return endClaim(std::move(lock), failure, agenda) ? failure : nullptr;
+}
+
+FailurePtr Node::attempt(TaskFrame& frame) noexcept {
+  const TaskExtras* notes = extrasIfAny();
+  try {
+    if (notes == nullptr || !notes->decorated) {
+      frame.call([this] { invoke(); });
+      return nullptr;
+    }
+    frame.call(notes->decorated);
+  } catch (...) {
+    return Failure::of(std::current_exception(), this);
+  }
+  if (notes->thrown) {
+    return Failure::of(notes->thrown, this);
+  }
+  return notes->called ? nullptr : Failure::cancellation();
+}
+
+void Node::dropCallable() noexcept {
+  if (TaskExtras* notes = extrasIfAny()) {
+    notes->decorated = nullptr;
+  }
+  discardCallable();
+}
+
+bool Node::finish(const FailurePtr& failure, Agenda& agenda) noexcept {
+  {
+    // In a frame, so that a capture which owns the executor knows not to wait for this very task.
+    const TaskFrame frame(this, environment(), false);
+    dropCallable();
+  }
+  return endClaim(locked(), failure, agenda);
+}
+
+/// With the lock held. Returns false if the node was done already.
+bool Node::publish(const FailurePtr& failure) noexcept {
+  if (isDone()) {
+    return false;
+  }
+  failure_ = failure.get();
+  markReady(boostState(), failure);
+  const Outcome unhappy =
+      failure && failure->isCancellation() ? Outcome::cancelled : Outcome::failure;
+  outcome_.store(failure ? unhappy : Outcome::value, std::memory_order_release);
+  waiters_.notifyAll();
+  return true;
+}
+
+/// The claimer's last step: publishes unless someone has, and marks the node returned.
+bool Node::endClaim(BoostLock lock, const FailurePtr& failure, Agenda& agenda) noexcept {
+  const bool won = publish(failure);
+  returned_ = true;
+  if (won && !failure && listeners_ == nullptr && active_ == 1 && pins_ == 1 && links().empty() &&
+      !hasBoostContinuations(boostState())) [[likely]] {
+    active_ = pins_ = 0;  // A lone task that succeeded has nothing to follow up.
+    return true;
+  }
+  if (!won) {
+    lock.unlock();
+    const NoInterruption quiet;
+    discardResult();
+    if (failure) {
+      failure->dismiss();
+    }
+    lock.lock();
+    ++pins_;
+  }
+  if (--active_ == 0) {
+    waiters_.notifyAll();
+  }
+  const bool report = won && abandoned_ && failure;
+  Link* const listeners = listeners_;
+  lock.unlock();
+  if (report) {
+    failure->reportIfUnread();
+  }
+  for (Link* link = listeners; link != nullptr; link = link->next) {
+    link->listener->sourceChanged(*link);
+  }
+  if (won) {
+    agenda.add(*this);
+  } else {
+    unpin();
+  }
+  return won;
+}
+
+bool Node::cancel(bool mayInterrupt) noexcept {
+  Agenda agenda;
+  return abort(Failure::cancellation(), mayInterrupt, agenda);
+}
+
+void Node::expire() noexcept {
+  Agenda agenda;
+  abort(Failure::of(std::make_exception_ptr(TimedOut()), this), true, agenda);
+}
+
+/// Ends the node from outside, whether or not it is running.
+bool Node::abort(const FailurePtr& failure, bool mayInterrupt, Agenda& agenda) noexcept {
+  const bool unstarted = !isDone() && claim();
+  if (unstarted) {
+    const TaskFrame frame(this, environment(), false);
+    dropCallable();
+  }
+  chaos();
+  BoostLock lock = locked();
+  const bool won = !isDone();
+  if (won) {
+    aborted_ = true;
+    interrupting_ = mayInterrupt;
+  } else {
+    failure->dismiss();
+  }
+  if (unstarted) {
+    return endClaim(std::move(lock), failure, agenda);
+  }
+  if (!publish(failure)) {
+    return false;
+  }
+  if (mayInterrupt && frame_ != nullptr) {
+    // The token first, so that a task which is interrupted finds it fired.
+    std::stop_source source = frame_->requestStop();
+    lock.unlock();
+    {
+      const NoInterruption quiet;
+      source.request_stop();
+    }
+    chaos();
+    lock.lock();
+    if (frame_ != nullptr) {
+      frame_->interrupt();
+    }
+  }
+  lock.unlock();
+  agenda.add(*this);
+  return true;
+}
+
+bool Node::cancelUnstarted(ExecutorCore* queue) noexcept {
+  if (queue != nullptr ? !claimFrom(*queue) : !claim()) {
+    return false;
+  }
+  Agenda agenda;
+  cancelSources(false, agenda);
+  finish(Failure::cancellation(), agenda);
+  return true;
+}
+
+bool Node::deliverValue() noexcept {
+  if (!claim()) {
+    const NoInterruption quiet;
+    discardResult();
+    return false;
+  }
+  Agenda agenda;
+  return endClaim(locked(), nullptr, agenda);
+}
+
+bool Node::deliverError(const std::exception_ptr& error, bool reportIfUnread) noexcept {
+  Agenda agenda;
+  return claim() && finish(Failure::of(error, reportIfUnread ? this : nullptr), agenda);
+}
+
+void Node::cancelSources(bool mayInterrupt, Agenda& agenda, bool keepFailures,
+                         const Failure* kept) noexcept {
+  for (const Link& link : links()) {
+    // The claim came before this lock. Pairs with addSource(): either we see the new source, or it
+    // sees the claim.
+    BoostLock lock = locked();
+    const NodePtr source = link.borrowed ? nullptr : link.source;
+    lock.unlock();
+    if (!source ||
+        (!source->isDone() && source->abort(Failure::cancellation(), mayInterrupt, agenda))) {
+      continue;
+    }
+    if (!keepFailures && source->failure_ != nullptr && source->failure_ != kept) {
+      source->failure_->dismiss();
+    }
+  }
+}
+
+void Node::abandon() noexcept {
+  if (const Outcome seen = outcome(); seen == Outcome::value || seen == Outcome::cancelled) {
+    return;
+  }
+  BoostLock lock = locked();
+  abandoned_ = true;
+  const Failure* const failure = failure_;
+  lock.unlock();
+  if (failure != nullptr) {
+    failure->reportIfUnread();
+  }
+}
+
+/// Runs once, after the node is done, under its first pin.
+void Node::followUp(Agenda& agenda) noexcept {
+  chaos();
+  BoostLock lock = locked();
+  const bool aborted = aborted_;
+  const bool interrupting = interrupting_;
+  const bool boostContinues = hasBoostContinuations(boostState());
+  Link* const listeners = listeners_;
+  lock.unlock();
+  if (aborted) {
+    cancelled();
+    cancelSources(interrupting, agenda);
+  }
+  for (Link* link = listeners; link != nullptr; link = link->next) {
+    if (!link->late) {
+      link->listener->sourceDone(*link, agenda);
+    }
+  }
+  if (boostContinues) {
+    try {
+      BoostLock again = locked();
+      runBoostContinuations(boostState(), again);
+    } catch (...) {
+      environment().report(std::current_exception(), this);
+    }
+  }
+  unpin();
+}
+
+}  // namespace rota::detail

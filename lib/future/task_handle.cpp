@@ -1,0 +1,27 @@
+#include <rota/future/task_handle.hpp>
+
+#include <rota/future/detail/node.hpp>
+
+namespace rota {
+
+bool TaskHandle::cancel(bool mayInterrupt) const noexcept {
+  // A copy, since what the cancellation destroys may own this handle.
+  const detail::NodePtr node = node_;
+  return node && node->cancel(mayInterrupt);
+}
+
+bool TaskHandle::isCancelled() const noexcept {
+  return node_ && node_->outcome() == detail::Outcome::cancelled;
+}
+
+bool TaskHandle::isDone() const noexcept {
+  return node_ && node_->isDone();
+}
+
+void TaskHandle::awaitStopped() const {
+  if (node_) {
+    node_->awaitStopped();
+  }
+}
+
+}  // namespace rota
