@@ -1,0 +1,19 @@
+#pragma once
+
+// All of rota but its leaves: <rota/cron.hpp>, <rota/asio.hpp>, <rota/prometheus.hpp> and
+// <rota/testing.hpp>.
+
+#include <rota/core/clock.hpp>
+#include <rota/core/errors.hpp>
+#include <rota/core/executor.hpp>
+#include <rota/core/processors.hpp>
+#include <rota/core/task.hpp>
+#include <rota/core/this_task.hpp>
+#include <rota/future/boost_executor.hpp>
+#include <rota/future/combinators.hpp>
+#include <rota/future/future.hpp>
+#include <rota/future/promise.hpp>
+#include <rota/service/completion_service.hpp>
+#include <rota/service/executors.hpp>
+#include <rota/service/serial_executor.hpp>
+#include <rota/service/task_scope.hpp>

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <rota/core/duration.hpp>
+#include <rota/core/executor.hpp>
+#include <rota/future/detail/task_state.hpp>
+#include <rota/future/future.hpp>
+
+#include <concepts>
+#include <memory>
+#include <optional>
+#include <utility>
+
+namespace rota {
+namespace detail {
+
+/// The untyped part of a `CompletionService`.
+class Completions {
+ public:
+  explicit Completions(Executor& executor);
+  Completions(Completions&&) noexcept = default;
+  Completions& operator=(Completions&& other) noexcept;
+  ~Completions();
+
+  [[nodiscard]] std::shared_ptr<ExecutorCore> executor() const;
+  void launch(const NodePtr& task);
+  [[nodiscard]] NodePtr take();
+  /// Null if no task is done by `deadline`.
+  [[nodiscard]] NodePtr poll(TimePoint deadline);
+
+ private:
+  class Lists;
+  [[nodiscard]] Lists& lists() const;
+
+  std::shared_ptr<Lists> lists_;
+};
+
+}  // namespace detail
+
+/// Runs tasks on an executor, and hands out their futures in the order that they finish.
+/// Thread-safe. Destroying it neither blocks nor cancels.
+template <class T>
+class CompletionService {
+ public:
+  explicit CompletionService(Executor& executor) : completions_(executor) {}
+
+  /// As `ExecutorService::submit`, but a rejection fails the future, which `take` then returns.
+  template <class F, class... Args>
+    requires detail::TaskCallable<F, Args...>
+  TaskHandle submit(F&& callable, Args&&... args) {
+    return submit(TaskOptions{}, std::forward<F>(callable), std::forward<Args>(args)...);
+  }
+
+  template <class F, class... Args>
+    requires detail::TaskCallable<F, Args...>
+  TaskHandle submit(TaskOptions options, F&& callable, Args&&... args) {
+    using Result = detail::TaskResult<F, Args...>;
+    static_assert(
+        std::convertible_to<Result, T> && (!std::is_reference_v<T> || std::is_reference_v<Result>),
+        "a CompletionService<T> needs tasks that return T");
+    detail::requireCallable(callable);
+    detail::NodePtr task =
+        detail::makeTask(completions_.executor(), &options,
+                         [f = std::decay_t<F>(std::forward<F>(callable)),
+                          ... kept = std::decay_t<Args>(std::forward<Args>(args))]() mutable -> T {
+                           return detail::callAsTask(std::move(f), std::move(kept)...);
+                         });
+    completions_.launch(task);
+    return detail::FutureAccess::handleOf(std::move(task));
+  }
+
+  /// Waits for the next task to finish, or for another thread to submit one if there is none.
+  /// An interruption point. On a worker it may run a task that no other worker is free to.
+  [[nodiscard]] Future<T> take() { return detail::futureOf<T>(completions_.take()); }
+
+  /// The next finished task, if there is one within `timeout` of real time.
+  [[nodiscard]] std::optional<Future<T>> poll(Duration timeout = {}) {
+    detail::NodePtr task = completions_.poll(detail::realDeadline(timeout));
+    if (!task) {
+      return std::nullopt;
+    }
+    return detail::futureOf<T>(std::move(task));
+  }
+
+ private:
+  detail::Completions completions_;
+};
+
+}  // namespace rota

@@ -1,0 +1,152 @@
+#pragma once
+
+#include <rota/core/detail/executor_core.hpp>
+#include <rota/core/duration.hpp>
+#include <rota/core/executor.hpp>
+#include <rota/future/future.hpp>
+#include <rota/service/detail/bulk.hpp>
+
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+namespace rota {
+
+/// An executor that returns futures, and has a life cycle.
+///
+/// It is the move-only owner of shared state: destroying it closes the executor, and whatever still
+/// refers to that finds its work rejected. A moved-from one throws `std::logic_error`.
+class ExecutorService : public Executor {
+ public:
+  ExecutorService(ExecutorService&& other) noexcept;
+  /// Closes the executor that this held.
+  ExecutorService& operator=(ExecutorService&& other) noexcept;
+  ~ExecutorService() override;
+
+  using Executor::execute;
+  using Executor::tryExecute;
+  void execute(Task task) final;
+  [[nodiscard]] bool tryExecute(Task&& task) final;
+
+  /// Runs `callable(args...)`, with a `std::stop_token` first if it takes one. Both are moved or
+  /// copied, as for `std::jthread`. Throws what `execute` throws, and then the task never runs.
+  template <class F, class... Args>
+    requires detail::TaskCallable<F, Args...>
+  Future<detail::TaskResult<F, Args...>> submit(F&& callable, Args&&... args) {
+    return *offer(detail::Admission::byPolicy, nullptr, std::forward<F>(callable),
+                  std::forward<Args>(args)...);
+  }
+
+  template <class F, class... Args>
+    requires detail::TaskCallable<F, Args...>
+  Future<detail::TaskResult<F, Args...>> submit(TaskOptions options, F&& callable, Args&&... args) {
+    return *offer(detail::Admission::byPolicy, &options, std::forward<F>(callable),
+                  std::forward<Args>(args)...);
+  }
+
+  /// Bypasses the rejection policy, and returns nothing if the task is refused.
+  template <class F, class... Args>
+    requires detail::TaskCallable<F, Args...>
+  [[nodiscard]] std::optional<Future<detail::TaskResult<F, Args...>>> trySubmit(F&& callable,
+                                                                                Args&&... args) {
+    return offer(detail::Admission::ifRoom, nullptr, std::forward<F>(callable),
+                 std::forward<Args>(args)...);
+  }
+
+  template <class F, class... Args>
+    requires detail::TaskCallable<F, Args...>
+  [[nodiscard]] std::optional<Future<detail::TaskResult<F, Args...>>> trySubmit(TaskOptions options,
+                                                                                F&& callable,
+                                                                                Args&&... args) {
+    return offer(detail::Admission::ifRoom, &options, std::forward<F>(callable),
+                 std::forward<Args>(args)...);
+  }
+
+  // The bulk calls take a range of callables (an lvalue is copied, an rvalue moved) or the
+  // callables themselves, and do not wait for them. A rejection fails that task, and is not thrown.
+  // Cancelling the returned future cancels them all.
+
+  /// Every task's future, in order, once all are done. `timeout` cancels those that are not.
+  template <detail::TaskRange Range>
+  [[nodiscard]] auto invokeAll(Range&& tasks, std::optional<Duration> timeout = {}) {
+    return detail::invokeAll(detail::batchOfRange(shared(), std::forward<Range>(tasks)), timeout);
+  }
+  template <detail::TaskCallable First, detail::TaskCallable... Rest>
+  [[nodiscard]] auto invokeAll(First&& first, Rest&&... rest) {
+    return detail::invokeAll(
+        detail::batchOf(shared(), std::forward<First>(first), std::forward<Rest>(rest)...), {});
+  }
+
+  /// The first success, else the last failure; then cancels the rest. `timeout` fails it with
+  /// `TimedOut`. An empty range throws `std::invalid_argument`.
+  template <detail::TaskRange Range>
+  [[nodiscard]] auto invokeAny(Range&& tasks, std::optional<Duration> timeout = {}) {
+    return detail::invokeAny(detail::batchOfRange(shared(), std::forward<Range>(tasks)), timeout);
+  }
+  template <detail::TaskCallable First, detail::TaskCallable... Rest>
+  [[nodiscard]] auto invokeAny(First&& first, Rest&&... rest) {
+    return detail::invokeAny(
+        detail::batchOf(shared(), std::forward<First>(first), std::forward<Rest>(rest)...), {});
+  }
+
+  /// For tasks that return `std::optional`: the first hit, else a failure, else `std::nullopt`;
+  /// then cancels the rest. `timeout` fails it with `TimedOut`.
+  template <detail::TaskRange Range>
+  [[nodiscard]] auto invokeFirst(Range&& tasks, std::optional<Duration> timeout = {}) {
+    return detail::invokeFirst(detail::batchOfRange(shared(), std::forward<Range>(tasks)), timeout);
+  }
+  template <detail::TaskCallable First, detail::TaskCallable... Rest>
+  [[nodiscard]] auto invokeFirst(First&& first, Rest&&... rest) {
+    return detail::invokeFirst(
+        detail::batchOf(shared(), std::forward<First>(first), std::forward<Rest>(rest)...), {});
+  }
+
+  /// Rejects new tasks, and lets the accepted ones run. Does not wait.
+  void shutdown();
+  /// Also interrupts the running tasks, and returns those that had not started. Running one of
+  /// those completes its future, and destroying it cancels that.
+  std::vector<Task> shutdownNow();
+  /// Shuts down and waits for the end, whatever interrupts come. From one of the executor's own
+  /// tasks it does not wait.
+  void close();
+
+  /// These waits use real time, and are interruption points. With no timeout, a wait by one of the
+  /// executor's own tasks throws `std::system_error` instead of deadlocking.
+  void awaitTermination();
+  bool awaitTermination(Duration timeout);
+  /// Until no task is queued or running. Tasks that are not yet due do not count.
+  void awaitIdle();
+  bool awaitIdle(Duration timeout);
+
+  [[nodiscard]] bool isShutdown() const;
+  [[nodiscard]] bool isTerminating() const;
+  [[nodiscard]] bool isTerminated() const;
+
+ protected:
+  explicit ExecutorService(std::shared_ptr<detail::ServiceCore> core) noexcept;
+
+  [[nodiscard]] detail::ServiceCore& core() const;
+  [[nodiscard]] std::shared_ptr<detail::ExecutorCore> shared() const;
+
+ private:
+  std::shared_ptr<detail::ExecutorCore> sharedCore() final { return shared(); }
+
+  template <class F, class... Args>
+  std::optional<Future<detail::TaskResult<F, Args...>>> offer(detail::Admission how,
+                                                              TaskOptions* options, F&& callable,
+                                                              Args&&... args) {
+    detail::NodePtr task =
+        detail::makeTask(shared(), options, std::forward<F>(callable), std::forward<Args>(args)...);
+    if (!admit(task, how)) {
+      return std::nullopt;
+    }
+    return detail::futureOf<detail::TaskResult<F, Args...>>(std::move(task));
+  }
+
+  static bool admit(const detail::NodePtr& task, detail::Admission how);
+
+  std::shared_ptr<detail::ServiceCore> core_;
+};
+
+}  // namespace rota

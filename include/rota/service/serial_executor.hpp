@@ -1,0 +1,21 @@
+#pragma once
+
+#include <rota/service/executor_service.hpp>
+
+namespace rota {
+
+/// Runs tasks on another executor, one at a time and in order. Each sees what the last one wrote.
+///
+/// Its own queue is unbounded. A rejection by the executor fails that task's future, and is not
+/// thrown; tasks that wait behind an accepted one still run after that executor's `shutdown()`.
+/// A task that waits for a later one gets `std::system_error`.
+class SerialExecutor final : public ExecutorService {
+ public:
+  explicit SerialExecutor(Executor& executor);
+  explicit SerialExecutor(SerialExecutor& outer) : SerialExecutor(static_cast<Executor&>(outer)) {}
+  SerialExecutor(SerialExecutor&&) noexcept = default;
+  SerialExecutor& operator=(SerialExecutor&&) noexcept = default;
+  ~SerialExecutor() override = default;
+};
+
+}  // namespace rota

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <rota/service/executor_service.hpp>
+
+namespace rota {
+
+/// Runs tasks on another executor, and outlives them: its destructor cancels those that are left
+/// and waits until each has returned. So they may borrow whatever was declared before the scope.
+///
+/// If the task that made the scope is cancelled with `mayInterrupt`, so are the scope's tasks, now
+/// and from then on. A rejection by the executor fails that task's future, and is not thrown.
+/// `close()` and `awaitIdle()` wait without cancelling.
+class TaskScope final : public ExecutorService {
+ public:
+  explicit TaskScope(Executor& executor);
+  /// A scope inside a scope.
+  explicit TaskScope(TaskScope& outer) : TaskScope(static_cast<Executor&>(outer)) {}
+  TaskScope(TaskScope&&) noexcept = default;
+  TaskScope& operator=(TaskScope&&) noexcept = default;
+  ~TaskScope() override = default;
+};
+
+}  // namespace rota

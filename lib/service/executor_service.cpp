@@ -1,0 +1,124 @@
+#include <rota/service/executor_service.hpp>
+
+#include <stdexcept>
+
+namespace rota {
+
+using detail::Admission;
+
+ExecutorService::ExecutorService(std::shared_ptr<detail::ServiceCore> core) noexcept
+    : core_(std::move(core)) {}
+
+ExecutorService::ExecutorService(ExecutorService&& other) noexcept
+    : Executor(), core_(std::move(other.core_)) {}
+
+ExecutorService& ExecutorService::operator=(ExecutorService&& other) noexcept {
+  if (this != &other) {
+    if (core_) {
+      core_->disown();
+    }
+    core_ = std::move(other.core_);
+  }
+  return *this;
+}
+
+ExecutorService::~ExecutorService() {
+  if (core_) {
+    core_->disown();
+  }
+}
+
+detail::ServiceCore& ExecutorService::core() const {
+  if (!core_) {
+    throw std::logic_error("this executor has been moved from");
+  }
+  return *core_;
+}
+
+std::shared_ptr<detail::ExecutorCore> ExecutorService::shared() const {
+  return {core_, &core()};
+}
+
+void ExecutorService::execute(Task task) {
+  detail::requireCallable(task);
+  core().admit(task, Admission::byPolicy);
+}
+
+bool ExecutorService::tryExecute(Task&& task) {
+  return core().tryExecute(std::move(task));
+}
+
+bool ExecutorService::admit(const detail::NodePtr& task, Admission how) {
+  task->markLaunched();
+  Task ticket = detail::makeTicket(task);
+  try {
+    return task->origin()->admit(ticket, how);
+  } catch (...) {
+    task->cancelUnstarted();  // A rejection handler may have kept the ticket before it threw.
+    throw;
+  }
+}
+
+void ExecutorService::shutdown() {
+  core().shutdown();
+}
+
+std::vector<Task> ExecutorService::shutdownNow() {
+  return core().shutdownNow();
+}
+
+void ExecutorService::close() {
+  core().close();
+}
+
+void ExecutorService::awaitTermination() {
+  core().awaitTermination(detail::never);
+}
+
+bool ExecutorService::awaitTermination(Duration timeout) {
+  return core().awaitTermination(detail::realDeadline(timeout));
+}
+
+void ExecutorService::awaitIdle() {
+  core().awaitIdle(detail::never);
+}
+
+bool ExecutorService::awaitIdle(Duration timeout) {
+  return core().awaitIdle(detail::realDeadline(timeout));
+}
+
+bool ExecutorService::isShutdown() const {
+  return core().isShutdown();
+}
+
+bool ExecutorService::isTerminating() const {
+  return isShutdown() && !isTerminated();
+}
+
+bool ExecutorService::isTerminated() const {
+  return core().isTerminated();
+}
+
+namespace detail {
+
+void launchBatch(Node& node, Gather& gather, const std::vector<NodePtr>& tasks,
+                 std::optional<Duration> timeout) {
+  if (timeout) {
+    gather.setTimeout(*timeout);
+  }
+  for (const NodePtr& task : tasks) {
+    gather.add(task);
+  }
+  gather.start();
+  try {
+    for (const NodePtr& task : tasks) {
+      task->launch();
+    }
+  } catch (const boost::thread_interrupted&) {
+    node.cancel(true);  // It came while blocked for room, and the caller will get no future.
+    throw;
+  }
+}
+
+}  // namespace detail
+}  // namespace rota

@@ -1,0 +1,28 @@
+#include <rota/service/executors.hpp>
+
+#include <limits>
+
+namespace rota::Executors {  // NOLINT(readability-identifier-naming)
+
+ThreadPoolExecutor newFixedThreadPool(Size threads, ThreadFactory factory) {
+  return ThreadPoolExecutor(
+      {.corePoolSize = threads.atLeast(1, "threads"), .threadFactory = std::move(factory)});
+}
+
+ThreadPoolExecutor newCachedThreadPool(ThreadFactory factory) {
+  return ThreadPoolExecutor({.corePoolSize = 0,
+                             .maximumPoolSize = std::numeric_limits<int>::max(),
+                             .queue = WorkQueue::handoff(),
+                             .threadFactory = std::move(factory)});
+}
+
+SingleThreadExecutor newSingleThreadExecutor(ThreadFactory factory) {
+  return SingleThreadExecutor({.threadFactory = std::move(factory)});
+}
+
+ScheduledThreadPoolExecutor newScheduledThreadPool(Size corePoolSize, ThreadFactory factory) {
+  return ScheduledThreadPoolExecutor(
+      {.corePoolSize = corePoolSize, .threadFactory = std::move(factory)});
+}
+
+}  // namespace rota::Executors

@@ -1,0 +1,205 @@
+#include "service/job.hpp"
+
+#include "core/checks.hpp"
+#include "core/scope_exit.hpp"
+#include "core/text.hpp"
+#include "future/agenda.hpp"
+#include "future/failure.hpp"
+#include "future/timeout.hpp"
+#include "service/scheduler.hpp"
+
+namespace rota::detail {
+
+struct Job::Call {
+  Job* job;  // Kept alive by its link to the run.
+  std::shared_ptr<const Task> body;
+
+  void operator()() const { job->runOnce(*body); }
+};
+
+class Job::Run final : public DelayedState<Call> {
+ public:
+  using DelayedState::DelayedState;
+  [[nodiscard]] bool isRunOfJob() const noexcept override { return true; }
+};
+
+Job::Job(Scheduler& scheduler, Task body, Cadence cadence, const JobOptions& options)
+    : State(scheduler.shared_from_this()),
+      Dependent(static_cast<Node&>(*this)),
+      onFailure_(options.onFailure.value_or(cadence.defaultOnFailure())),
+      timeout_(options.timeout),
+      cadence_(std::move(cadence)),
+      info_{.name = options.name},
+      deadline_(now(), cadence_.line()) {
+  if (timeout_) {
+    requirePositive(*timeout_, "timeout");
+  }
+  setOptions({.name = options.name});
+  body_ = std::make_shared<const Task>(
+      environment().decorate ? environment().decorated(std::move(body)) : std::move(body));
+}
+
+std::chrono::nanoseconds Job::now() const noexcept {
+  return Deadline::nowOn(cadence_.line(), *environment().clock);
+}
+
+void Job::start() {
+  const std::optional<Deadline> first = cadence_.first(now());
+  Scheduler& scheduler = Scheduler::of(*this);
+  if (!scheduler.holdFor(*this)) {
+    return;
+  }
+  // Counted as a source meanwhile, so that a shutdown cannot stop the job under us.
+  expectSources(1);
+  const ScopeExit started([this] { sourceWithdrawn(); });
+  enrolled_ = true;
+  scheduler.enroll(*this);
+  try {
+    scheduleRun(first);
+  } catch (...) {
+    cancel(false);
+    throw;
+  }
+}
+
+void Job::scheduleRun(std::optional<Deadline> deadline) {
+  if (!deadline) {
+    if (Agenda agenda; claim()) {
+      runInline(agenda);
+    }
+    return;
+  }
+  std::unique_lock lock(infoMutex_);
+  Call call{this, body_};
+  deadline_ = *deadline;
+  runStarted_.reset();
+  info_.running = false;
+  lock.unlock();
+  if (!call.body) {
+    return;
+  }
+  const auto run = boost::make_shared<Run>(origin(), *deadline, std::move(call));
+  run->setOptions({.name = std::string(name())});
+  addSource(run_, run, *this);
+  Scheduler& scheduler = Scheduler::of(*this);
+  scheduler.holdAgain();
+  scheduler.arm(run);
+}
+
+void Job::runOnce(const Task& body) {
+  {
+    const std::lock_guard lock(infoMutex_);
+    runStarted_ = now();
+    info_.running = true;
+    info_.lastRun = environment().clock->wallTime();
+  }
+  if (!timeout_) {
+    body();
+    return;
+  }
+  const auto timeout = boost::make_shared<Timeout>(*run_.source, *timeout_);
+  timeout->arm();
+  const ScopeExit disarm([&timeout] { timeout->disarm(); });
+  body();
+}
+
+void Job::sourceDone(Link& link, Agenda& agenda) noexcept {
+  const FailurePtr failure = link.source->failure();
+  if (!failure) {
+    const std::lock_guard lock(infoMutex_);
+    ++info_.runs;
+    info_.lastSuccess = environment().clock->wallTime();
+    return;
+  }
+  if (isClaimed()) {
+    return;
+  }
+  // A run that was dropped, or stopped by shutdownNow, ends the job. One that was cancelled only
+  // because it let some other future's Cancelled escape has failed like any other.
+  std::unique_lock lock(infoMutex_);
+  const bool dropped = failure->isCancellation() &&
+                       (!runStarted_ || Scheduler::of(*this).state() >= Pool::State::stop);
+  const bool neverRan = !runStarted_;
+  lock.unlock();
+  if (!dropped) {
+    recordFailure(failure->error());
+    failure->dismiss();
+  }
+  if ((dropped || neverRan || onFailure_ == OnFailure::stop) && claim()) {
+    finish(failure, agenda);
+  }
+}
+
+void Job::recordFailure(const std::exception_ptr& error) noexcept {
+  std::exception_ptr previous = error;
+  std::string text;
+  try {
+    text = describe(error);
+  } catch (const std::bad_alloc&) {
+    text.clear();
+  }
+  {
+    const std::lock_guard lock(infoMutex_);
+    ++info_.runs;
+    ++info_.failures;
+    std::swap(info_.lastError, previous);
+    info_.lastErrorText.swap(text);
+  }
+  environment().report(error, this);
+}
+
+Node* Job::sourceStopped(Link& /*link*/) noexcept {
+  if (isClaimed()) {
+    return this;
+  }
+  try {
+    std::unique_lock lock(infoMutex_);
+    const std::chrono::nanoseconds started = runStarted_.value_or(now());
+    lock.unlock();
+    scheduleRun(cadence_.next(started, now()));
+  } catch (...) {
+    environment().report(std::current_exception(), this);
+    if (Agenda agenda; claim()) {
+      cancelSources(false, agenda);
+      finish(Failure::of(std::current_exception(), nullptr), agenda);
+    }
+  }
+  return this;
+}
+
+void Job::invoke() {
+  if (!enrolled_) {
+    (*body_)();  // It was rejected, and a handler has chosen to run it, once.
+  }
+}
+
+void Job::discardCallable() noexcept {
+  if (enrolled_) {
+    Scheduler::of(*this).unenroll(*this);
+  }
+  std::unique_lock lock(infoMutex_);
+  std::shared_ptr<const Task> body = std::move(body_);
+  lock.unlock();
+  if (enrolled_) {
+    Scheduler::of(*this).release();
+  }
+}
+
+JobInfo Job::info() const {
+  const Clock& clock = *environment().clock;
+  const std::lock_guard lock(infoMutex_);
+  JobInfo info = info_;
+  if (!info.running) {
+    info.nextRun = deadline_.line == Deadline::Line::wall
+                       ? WallTime(deadline_.at)
+                       : after(clock.wallTime(), deadline_.remaining(clock));
+  }
+  return info;
+}
+
+Deadline Job::latestDeadline() const noexcept {
+  const std::lock_guard lock(infoMutex_);
+  return deadline_;
+}
+
+}  // namespace rota::detail

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <rota/future/detail/state.hpp>
+#include <rota/timer/job_options.hpp>
+
+#include <boost/intrusive/list_hook.hpp>
+
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "timer/cadence.hpp"
+
+namespace rota::detail {
+
+class Scheduler;
+
+/// A repeating job: a node whose one source is its current run, itself an ordinary delayed task.
+/// The next run is made only when the last has stopped, so they never overlap.
+class Job final : public State<void>, public Dependent, public boost::intrusive::list_base_hook<> {
+ public:
+  Job(Scheduler& scheduler, Task body, Cadence cadence, const JobOptions& options);
+
+  /// Throws if the scheduler rejects it, or the first run cannot be scheduled.
+  void start();
+
+  [[nodiscard]] JobInfo info() const;
+  [[nodiscard]] Deadline latestDeadline() const noexcept;
+
+ private:
+  struct Call;
+  class Run;
+
+  void scheduleRun(std::optional<Deadline> deadline);
+  void runOnce(const Task& body);
+  void recordFailure(const std::exception_ptr& error) noexcept;
+  [[nodiscard]] std::chrono::nanoseconds now() const noexcept;
+
+  void sourceDone(Link& link, Agenda& agenda) noexcept override;
+  Node* sourceStopped(Link& link) noexcept override;
+  void invoke() override;
+  void discardCallable() noexcept override;
+  std::span<Link> links() noexcept override { return {&run_, 1}; }
+  [[nodiscard]] bool isTransparent() const noexcept override { return false; }
+
+  const OnFailure onFailure_;
+  const std::optional<Duration> timeout_;
+  bool enrolled_ = false;  // Set before any other thread can know of the job.
+
+  // Passed from each run to the next.
+  Link run_;
+  Cadence cadence_;
+
+  mutable std::mutex infoMutex_;  // Guards the rest.
+  std::shared_ptr<const Task>
+      body_;  // Shared with the run, so that it dies with the later of them.
+  JobInfo info_;
+  Deadline deadline_;
+  std::optional<std::chrono::nanoseconds> runStarted_;  // On the cadence's time line.
+};
+
+}  // namespace rota::detail

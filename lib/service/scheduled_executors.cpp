@@ -1,0 +1,109 @@
+#include <rota/service/scheduled_thread_pool_executor.hpp>
+
+#include <algorithm>
+
+#include "service/job.hpp"
+#include "service/scheduler.hpp"
+
+namespace rota {
+namespace {
+
+using detail::Cadence;
+
+ThreadPoolOptions forPool(ScheduledOptions options) {
+  return {.name = std::move(options.name),
+          .corePoolSize = options.corePoolSize,
+          .keepAlive = options.keepAlive,
+          .allowCoreThreadTimeOut = options.allowCoreThreadTimeOut,
+          .queue = options.queue,
+          .rejection = std::move(options.rejection),
+          .threadFactory = std::move(options.threadFactory),
+          .interruptThreads = options.interruptThreads,
+          .timeTasks = options.timeTasks,
+          .clock = std::move(options.clock),
+          .decorate = std::move(options.decorate),
+          .onThreadStart = std::move(options.onThreadStart),
+          .onThreadExit = std::move(options.onThreadExit),
+          .beforeExecute = std::move(options.beforeExecute),
+          .afterExecute = std::move(options.afterExecute),
+          .terminated = std::move(options.terminated),
+          .onError = std::move(options.onError)};
+}
+
+ScheduledFuture<void> repeat(detail::Scheduler& scheduler, Task body, Cadence cadence,
+                             const JobOptions& options) {
+  auto job =
+      boost::make_shared<detail::Job>(scheduler, std::move(body), std::move(cadence), options);
+  job->start();
+  return detail::FutureAccess::futureOf<ScheduledFuture<void>>(std::move(job));
+}
+
+}  // namespace
+
+ScheduledExecutorService::ScheduledExecutorService(
+    std::shared_ptr<detail::Scheduler> scheduler) noexcept
+    : ExecutorService(std::move(scheduler)) {}
+
+detail::Scheduler& ScheduledExecutorService::scheduler() const {
+  return static_cast<detail::Scheduler&>(core());
+}
+
+TimePoint ScheduledExecutorService::deadlineAfter(Duration delay) const {
+  return detail::after(scheduler().environment().clock->now(), std::max(delay, Duration()));
+}
+
+void ScheduledExecutorService::accept(boost::shared_ptr<detail::DelayedTask> task) {
+  detail::Scheduler& scheduler = detail::Scheduler::of(task->node());
+  if (scheduler.holdFor(task->node())) {
+    scheduler.arm(std::move(task));
+  }
+}
+
+ScheduledFuture<void> ScheduledExecutorService::repeatAtRate(Task body, Duration initialDelay,
+                                                             Duration period,
+                                                             const JobOptions& options) {
+  return repeat(scheduler(), std::move(body), Cadence::fixedRate(initialDelay, period, options),
+                options);
+}
+
+ScheduledFuture<void> ScheduledExecutorService::repeatWithDelay(Task body, Duration initialDelay,
+                                                                Duration delay,
+                                                                const JobOptions& options) {
+  return repeat(scheduler(), std::move(body), Cadence::fixedDelay(initialDelay, delay, options),
+                options);
+}
+
+ScheduledFuture<void> ScheduledExecutorService::repeatOnTrigger(
+    Task body, std::shared_ptr<const Trigger> trigger, const JobOptions& options) {
+  return repeat(scheduler(), std::move(body), Cadence::triggered(std::move(trigger), options),
+                options);
+}
+
+std::vector<JobInfo> ScheduledExecutorService::jobs() const {
+  return scheduler().jobs();
+}
+
+ScheduledThreadPoolExecutor::ScheduledThreadPoolExecutor(ScheduledOptions options)
+    : ScheduledExecutorService(std::make_shared<detail::Scheduler>(forPool(std::move(options)))) {}
+
+bool ScheduledThreadPoolExecutor::getExecuteExistingDelayedTasksAfterShutdownPolicy() const {
+  return scheduler().keepsDelayed();
+}
+
+void ScheduledThreadPoolExecutor::setExecuteExistingDelayedTasksAfterShutdownPolicy(bool execute) {
+  scheduler().keepDelayed(execute);
+}
+
+bool ScheduledThreadPoolExecutor::getContinueExistingPeriodicTasksAfterShutdownPolicy() const {
+  return scheduler().keepsJobs();
+}
+
+void ScheduledThreadPoolExecutor::setContinueExistingPeriodicTasksAfterShutdownPolicy(bool goOn) {
+  scheduler().keepJobs(goOn);
+}
+
+detail::Pool& ScheduledThreadPoolExecutor::pool() const {
+  return scheduler();
+}
+
+}  // namespace rota

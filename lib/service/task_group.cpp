@@ -1,0 +1,343 @@
+#include "service/task_group.hpp"
+
+#include <rota/core/errors.hpp>
+#include <rota/future/detail/task_state.hpp>
+#include <rota/service/serial_executor.hpp>
+#include <rota/service/task_scope.hpp>
+
+#include <algorithm>
+
+#include "core/checks.hpp"
+#include "core/scope_exit.hpp"
+#include "core/task_access.hpp"
+#include "core/task_frame.hpp"
+#include "core/waiter.hpp"
+#include "future/agenda.hpp"
+#include "future/failure.hpp"
+#include "future/helping.hpp"
+#include "pool/pool.hpp"
+
+namespace rota {
+namespace detail {
+namespace {
+
+/// A node for a task that came with no future, so that it can be tracked and cancelled.
+class Wrapped final : public State<void> {
+ public:
+  using State::State;
+
+  Task task;
+
+ private:
+  void invoke() override { task(); }
+  void discardCallable() noexcept override { task = nullptr; }
+};
+
+boost::shared_ptr<Wrapped> wrap(std::shared_ptr<ExecutorCore> group, const Task& task) {
+  auto wrapped = boost::make_shared<Wrapped>(std::move(group));
+  if (const TaskControl* label = controlOf(task)) {
+    wrapped->setOptions({.name = std::string(label->name()), .priority = label->priority()});
+  }
+  wrapped->decorate();
+  wrapped->abandon();
+  return wrapped;
+}
+
+bool isInside(const Member& member) noexcept {
+  return TaskFrame::isInside(*member.source);
+}
+
+}  // namespace
+
+struct TaskGroup::Entry final : Member {
+  void sourceChanged(Link& /*link*/) noexcept override { group->changed(*this); }
+
+  std::shared_ptr<TaskGroup> group;
+  // Guarded by the group's mutex.
+  Task ticket;  // While it is in line.
+  bool cancelled = false;
+};
+
+class TaskGroup::Emptied final : public Awaited {
+ public:
+  Emptied(TaskGroup& group, bool untilShutDown) noexcept
+      : group_(group), untilShutDown_(untilShutDown) {}
+
+  bool isOver() override {
+    const Lock lock(group_.mutex_);
+    return (group_.shutDown_ || !untilShutDown_) && group_.inLine_.empty() &&
+           std::ranges::all_of(group_.passed_, isInside);
+  }
+
+  NodePtr nextQueuedIn(const ExecutorCore* pool) override {
+    const Lock lock(group_.mutex_);
+    return firstQueuedIn(group_.passed_, pool);
+  }
+
+ private:
+  TaskGroup& group_;
+  const bool untilShutDown_;
+};
+
+TaskGroup::TaskGroup(std::shared_ptr<ExecutorCore> target, Kind kind)
+    : target_(std::move(target)), kind_(kind) {
+  if (kind == Kind::scope) {
+    onParentCancelled_.emplace(this_task::stopToken(), Prune{this});
+  }
+}
+
+void TaskGroup::Prune::operator()() const noexcept {
+  group->cancelAll();
+}
+
+bool TaskGroup::admit(Task& task, Admission how) {
+  const auto entry = boost::make_shared<Entry>();
+  entry->group = std::static_pointer_cast<TaskGroup>(shared_from_this());
+  const auto wrapped = callableOf(task) != nullptr ? wrap(entry->group, task) : nullptr;
+  entry->source = wrapped ? wrapped : static_cast<Node*>(controlOf(task))->self();
+  Node& node = *entry->source;
+  node.markLaunched();
+  Task ticket;
+  if (wrapped) {
+    wrapped->task = std::move(task);
+    ticket = makeTicket(wrapped);
+  } else {
+    ticket = std::move(task);
+  }
+  const auto giveBack = [&] {
+    if (!wrapped) {
+      task = std::move(ticket);
+    } else if (Agenda agenda; node.claim()) {
+      task = std::move(wrapped->task);
+      node.finish(Failure::cancellation(), agenda);
+    }
+    return false;
+  };
+
+  {
+    Agenda agenda;
+    node.listen(*entry, entry, agenda);
+  }
+  Lock lock(mutex_);
+  if (shutDown_ && (how != Admission::alreadyAccepted || passed_.empty())) {
+    lock.unlock();
+    giveBack();
+    return refuses(how);
+  }
+  // Listening came first, so either this sees that it has returned, or changed() finds it listed.
+  if (pruned_ || node.hasReturned()) {
+    return true;  // Dropping the ticket, after the lock, cancels it.
+  }
+  if (kind_ == Kind::serial && !(passed_.empty() && inLine_.empty())) {
+    entry->ticket = std::move(ticket);
+    inLine_.push_back(*entry);
+    return true;
+  }
+  passed_.push_back(*entry);
+  lock.unlock();
+  if (node.dispatch(*target_, ticket, how)) {
+    return true;
+  }
+  leave(*entry);
+  return giveBack();
+}
+
+bool TaskGroup::refuses(Admission how) const {
+  if (how == Admission::byPolicy) {
+    throw RejectedExecution(environment().name, RejectedExecution::Reason::shutDown,
+                            kind_ == Kind::scope ? "a TaskScope on it" : "a SerialExecutor on it");
+  }
+  return false;
+}
+
+void TaskGroup::changed(Entry& entry) noexcept {
+  if (entry.source->hasReturned()) {
+    leave(entry);
+  } else if (progressed_.hasWaiters()) {
+    const Lock lock(mutex_);
+    progressed_.notifyAll();
+  }
+}
+
+void TaskGroup::leave(Entry& entry) noexcept {
+  Task ticket;
+  Lock lock(mutex_);
+  if (!entry.is_linked()) {
+    return;
+  }
+  ticket = std::move(entry.ticket);
+  Members& list = ticket ? inLine_ : passed_;
+  list.erase(list.iterator_to(entry));
+  progressed_.notifyAll();
+  if (passed_.empty() && inLine_.empty()) {
+    emptied_.notifyAll();
+  }
+  const bool nextIsDue = passed_.empty() && !inLine_.empty();
+  lock.unlock();
+  if (nextIsDue) {
+    passNextInLine();
+  }
+}
+
+void TaskGroup::passNextInLine() noexcept {
+  // The target may run or drop the task before it returns, which comes back here. Loop instead.
+  static constinit thread_local const TaskGroup* passing = nullptr;
+  if (passing == this) {
+    return;
+  }
+  const ScopeExit restore([outer = std::exchange(passing, this)] { passing = outer; });
+  const NoInterruption quiet;
+  for (Lock lock(mutex_); passed_.empty() && !inLine_.empty(); lock.lock()) {
+    auto& entry = static_cast<Entry&>(inLine_.front());
+    passed_.splice(passed_.end(), inLine_, inLine_.begin());
+    Task ticket = std::move(entry.ticket);
+    const NodePtr node = entry.source;
+    lock.unlock();
+    if (!node->dispatch(*target_, ticket, Admission::alreadyAccepted)) {
+      try {
+        throw RejectedExecution(environment().name, RejectedExecution::Reason::shutDown);
+      } catch (...) {
+        node->deliverError(std::current_exception());
+      }
+    }
+  }
+}
+
+void TaskGroup::cancelAll() noexcept {
+  // Those in line go first, or each would be passed on as the one before it was cancelled. Each
+  // moves to the back as it is taken, so the search is never long.
+  const auto next = [this]() -> NodePtr {
+    const Lock lock(mutex_);
+    pruned_ = true;
+    for (Members* list : {&inLine_, &passed_}) {
+      if (!list->empty() && !std::exchange(static_cast<Entry&>(list->front()).cancelled, true)) {
+        list->splice(list->end(), *list, list->begin());
+        return list->back().source;
+      }
+    }
+    return nullptr;
+  };
+  while (const NodePtr node = next()) {
+    node->cancel(true);
+  }
+}
+
+void TaskGroup::shutdown() {
+  const Lock lock(mutex_);
+  shutDown_ = true;
+  progressed_.notifyAll();
+  emptied_.notifyAll();
+}
+
+std::vector<Task> TaskGroup::shutdownNow() {
+  const auto keepAlive = shared_from_this();
+  shutdown();
+  std::vector<Task> unrun;
+  {
+    const Lock lock(mutex_);
+    unrun.reserve(inLine_.size());
+    inLine_.clear_and_dispose([&unrun](Member* member) {
+      unrun.push_back(std::move(static_cast<Entry*>(member)->ticket));
+    });
+    progressed_.notifyAll();
+    emptied_.notifyAll();
+  }
+  cancelAll();
+  return unrun;
+}
+
+bool TaskGroup::thisThreadIsInside() const noexcept {
+  if (TaskFrame::current() == nullptr) {
+    return false;
+  }
+  const Lock lock(mutex_);
+  return std::ranges::any_of(passed_, isInside) || std::ranges::any_of(inLine_, isInside);
+}
+
+bool TaskGroup::isHeldUpByThisThread() const noexcept {
+  if (kind_ == Kind::serial && TaskFrame::current() != nullptr) {
+    const Lock lock(mutex_);
+    if (!passed_.empty() && isInside(passed_.front())) {
+      return true;
+    }
+  }
+  return target_->isHeldUpByThisThread();
+}
+
+void TaskGroup::awaitOthers(bool untilShutDown) {
+  Emptied emptied(*this, untilShutDown);
+  if (emptied.isOver()) {
+    return;
+  }
+  const bool inTask = Pool::ofThisWorker() != nullptr || TaskFrame::current() != nullptr;
+  const Waiter waiter;
+  const WaitList::Enlisted enlisted(inTask ? progressed_ : emptied_, mutex_, waiter.parker());
+  awaitHelping(emptied, waiter.parker());
+}
+
+bool TaskGroup::awaitIdle(TimePoint deadline) {
+  const auto idle = [this] {
+    const Lock lock(mutex_);
+    return passed_.empty() && inLine_.empty();
+  };
+  if (deadline != never || idle()) {
+    return waitUntil(emptied_, mutex_, deadline, idle);
+  }
+  if (thisThreadIsInside() || isHeldUpByThisThread()) {
+    throwDeadlock("a task cannot wait for an executor that is waiting for it");
+  }
+  awaitOthers(false);
+  return true;
+}
+
+bool TaskGroup::awaitTermination(TimePoint deadline) {
+  if (deadline != never) {
+    return waitUntil(emptied_, mutex_, deadline, [this] { return isTerminated(); });
+  }
+  awaitIdle(never);
+  awaitOthers(true);
+  return true;
+}
+
+void TaskGroup::close() {
+  const auto keepAlive = shared_from_this();
+  const NoInterruption quiet;
+  shutdown();
+  if (!thisThreadIsInside() && !isHeldUpByThisThread()) {
+    awaitOthers(false);
+  }
+}
+
+void TaskGroup::disown() noexcept {
+  if (kind_ == Kind::serial) {
+    close();
+    return;
+  }
+  const NoInterruption quiet;
+  onParentCancelled_.reset();
+  shutdown();
+  cancelAll();
+  awaitOthers(false);
+}
+
+bool TaskGroup::isShutdown() const {
+  const Lock lock(mutex_);
+  return shutDown_;
+}
+
+bool TaskGroup::isTerminated() const {
+  const Lock lock(mutex_);
+  return shutDown_ && passed_.empty() && inLine_.empty();
+}
+
+}  // namespace detail
+
+TaskScope::TaskScope(Executor& executor)
+    : ExecutorService(std::make_shared<detail::TaskGroup>(detail::coreOf(executor),
+                                                          detail::TaskGroup::Kind::scope)) {}
+
+SerialExecutor::SerialExecutor(Executor& executor)
+    : ExecutorService(std::make_shared<detail::TaskGroup>(detail::coreOf(executor),
+                                                          detail::TaskGroup::Kind::serial)) {}
+
+}  // namespace rota
