@@ -8,10 +8,14 @@ set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/rota")
 # Builds the sources in the folders as TARGET, which users know as rota::NAME.
 function(rota_add_library target name)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" FOLDERS)
-  list(TRANSFORM arg_FOLDERS APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
-  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  add_library(${target})
+  # A folder is compiled as one unit: Boost's headers are read once, and hot paths inline across files.
+  foreach(folder IN LISTS arg_FOLDERS)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    target_sources(${target} PRIVATE ${sources})
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
 
-  add_library(${target} ${sources})
   add_library(rota::${name} ALIAS ${target})
   target_include_directories(${target} PRIVATE .)
   target_compile_definitions(${target} PRIVATE $<$<BOOL:${ROTA_CHAOS}>:ROTA_CHAOS=1>)
@@ -20,6 +24,8 @@ function(rota_add_library target name)
     VERSION ${PROJECT_VERSION}
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
     POSITION_INDEPENDENT_CODE ON
+    UNITY_BUILD ON
+    UNITY_BUILD_MODE GROUP
     # There are no export macros, so a parent project's hidden default must not apply.
     CXX_VISIBILITY_PRESET default)
 
