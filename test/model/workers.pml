@@ -1,0 +1,161 @@
+/* waking.cpp, and a worker's end in staffing.cpp. Each inline is the Pool function of its name. */
+
+inline wakeOne() {
+  if
+  :: atomic { !mutex && searching == 0 && sleeping > 0 -> idlePop() }; signalOther()
+  :: !mutex && (searching > 0 || sleeping == 0)
+  fi
+}
+
+inline wakeAll() {
+  lock();
+  do
+  :: atomic { sleeping > 0 -> idlePop(); signalOther() }
+  :: atomic { sleeping == 0 -> unlock() }; break
+  od
+}
+
+/* life_cycle.cpp. The terminated hook takes no time. */
+inline tryTerminate() {
+  if
+  :: sealed && workers == 0 && exiting == 0 -> state = TERMINATED
+  :: else
+  fi
+}
+
+/* One step, because shutdownNow() waits out consumers_ before it touches the queue. */
+inline take() {
+  popIf(state < STOP)
+}
+
+/* A poll that fails changes nothing, so one poll or none stands for any number. */
+inline spinForTask() {
+  if
+  :: atomic { state < STOP && hasNext() -> take() }
+  :: true
+  fi
+}
+
+/* Sets `yes`. */
+inline isFinished() {
+  yes = sealed && holds == 0;
+  yes = state >= STOP || (yes && isDrained())
+}
+
+/* Sets `retired`. */
+inline tryRetire() {
+  isFinished();
+  if
+  :: atomic { yes -> yes = false; started--; refreshFlags(); retired = true }
+  :: atomic { !yes && timedOut && mayTimeOut() -> started--; refreshFlags() };
+     retired = open || producers == 0 || WITHOUT == LOOK_AT_GATE;
+     retired = retired && (open || started > 0 || holds == 0);
+     atomic {
+       retired = retired && (open || isDrained());
+       if
+       :: !retired -> started++; refreshFlags()
+       :: else
+       fi
+     }
+  :: !yes && !(timedOut && mayTimeOut())
+  fi
+}
+
+/* Sets `retired`. */
+inline rest() {
+  lock();
+  do
+  :: tryRetire();
+     if
+     :: atomic { retired -> workers--; exiting++; unlock() }; break
+     :: atomic { !retired && timedOut -> unlock() }; break
+     :: !retired && !timedOut
+     fi;
+     idlePush(me);
+     if
+     :: hasNext() && WITHOUT != LAST_LOOK -> yes = true
+     :: else ->
+        if
+        :: WITHOUT != LOOK_AT_FINISH -> isFinished()
+        :: else
+        fi
+     fi;
+     if
+     :: atomic { yes -> yes = false; idleRemove(me); unlock() }; break
+     :: atomic {
+          !yes -> timed[me] = mayTimeOut();
+          sleepsForHolds = sleepsForHolds || (!timed[me] && hasSpareWorker());
+          unlock()
+        }
+     fi;
+
+     /* Pool::sleep. A keep-alive need never run out, so it cannot hide a lost wake-up. */
+     if
+     :: atomic { timed[me] -> timed[me] = false; timedOut = true }
+     :: true -> signalled[me]; break
+     fi;
+progress_of_time:
+     lock();
+     if
+     :: atomic { linked[me] -> idleRemove(me) }
+     :: atomic { !linked[me] -> unlock() }; signalled[me]; break
+     fi
+  od;
+  atomic { timedOut = false; timed[me] = false; signalled[me] = false }
+}
+
+inline endSearch() {
+  atomic { searching--; yes = searching == 0 && sleeping > 0 }
+  if
+  :: atomic { yes && hasNext() && WITHOUT != CHAIN_WAKE -> yes = false }; wakeOne()
+  :: atomic { !(yes && hasNext() && WITHOUT != CHAIN_WAKE) -> yes = false }
+  fi
+}
+
+/* Sets `task` or `retired`. */
+inline search() {
+  if
+  :: atomic { busy -> searching++; busy = false }
+  :: !busy
+  fi;
+  do
+  :: task == NONE && !retired ->
+     spinForTask();
+     if
+     :: task == NONE ->
+        rest();
+        atomic {
+          task = mailbox[me]; mailbox[me] = NONE;
+          popIf(task == NONE && !retired && state < STOP) /* Pool::take */
+        }
+     :: else
+     fi
+  :: else -> break
+  od;
+  endSearch();
+  if
+  :: retired && state != RUNNING -> wakeAll()
+  :: else
+  fi
+}
+
+/* Pool::work. A task may be long: then it lasts until nothing else in the system can move. */
+proctype worker(byte me) {
+  bool busy, retired, timedOut, yes;
+  byte task, other, at;
+end_unborn:
+  atomic { alive[me] -> task = mailbox[me]; mailbox[me] = NONE }
+  do
+  :: atomic { task != NONE -> settle(task); task = NONE; busy = true };
+     if
+     :: atomic { LONG_TASKS -> stuck[me] = true }; !stuck[me]
+     :: true
+     fi;
+     take()
+  :: task == NONE && !retired -> search()
+  :: retired -> break
+  od;
+  /* Pool::finishExit. The process then stands for the next thread to be started. */
+  atomic { !mutex -> exiting--; tryTerminate(); retired = false; alive[me] = false }
+  goto end_unborn
+}
