@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <thread>
 
 #include "core/spin.hpp"
 
@@ -13,19 +12,30 @@ namespace rota::detail {
 ///
 /// The hot side takes a `Pass` and then reads a flag; the rare side writes the flag and then calls
 /// `drain` or `isEmpty`. All four steps are sequentially consistent, so either the pass holder sees
-/// the flag or the rare side sees the pass. Threads count on separate cache lines.
+/// the flag or the rare side sees the pass.
+///
+/// While they last, each thread has a lane to itself, the same in every gate. It then shares no
+/// cache line, and leaves with a plain store.
 class Gate {
  public:
   class Pass {
    public:
-    explicit Pass(Gate& gate) noexcept : inside_(gate.lanes_[laneOfThisThread()].inside) {
+    explicit Pass(Gate& gate) noexcept
+        : lane_(laneOfThisThread()), inside_(gate.lanes_[lane_].inside) {
       inside_.fetch_add(1);
     }
     Pass(const Pass&) = delete;
     Pass& operator=(const Pass&) = delete;
-    ~Pass() { inside_.fetch_sub(1, std::memory_order_release); }
+    ~Pass() {
+      if (lane_ == sharedLane) {
+        inside_.fetch_sub(1, std::memory_order_release);
+      } else {
+        inside_.store(inside_.load(std::memory_order_relaxed) - 1, std::memory_order_release);
+      }
+    }
 
    private:
+    const unsigned lane_;
     std::atomic<unsigned>& inside_;
   };
 
@@ -36,29 +46,31 @@ class Gate {
   /// Returns once every pass that was taken before the call has been given up.
   void drain() const noexcept {
     for (const Lane& lane : lanes_) {
-      while (lane.inside.load() != 0) {
-        std::this_thread::yield();
+      for (Backoff backoff; lane.inside.load() != 0;) {
+        backoff.wait();
       }
     }
   }
 
  private:
-  static constexpr unsigned laneCount = 16;
+  static constexpr unsigned sharedLane = 32;
+  static constexpr unsigned noLane = sharedLane + 1;
 
   struct alignas(cacheLine) Lane {
     std::atomic<unsigned> inside{0};
   };
 
   static unsigned laneOfThisThread() noexcept {
-    static constinit std::atomic<unsigned> threadsSeen{0};  // Deals out lanes; orders nothing.
-    static constinit thread_local unsigned lane = laneCount;
-    if (lane == laneCount) {
-      lane = threadsSeen.fetch_add(1, std::memory_order_relaxed) % laneCount;
+    if (ownLane == noLane) [[unlikely]] {
+      leaseLane();
     }
-    return lane;
+    return ownLane;
   }
+  static void leaseLane() noexcept;
 
-  std::array<Lane, laneCount> lanes_{};
+  static constinit inline thread_local unsigned ownLane = noLane;
+
+  std::array<Lane, sharedLane + 1> lanes_{};
 };
 
 }  // namespace rota::detail

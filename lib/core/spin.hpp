@@ -1,8 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
-#include <mutex>
 #include <thread>
 
 namespace rota::detail {
@@ -16,6 +16,18 @@ inline void relax(unsigned times) noexcept {
     __builtin_ia32_pause();
 #elif defined(__aarch64__)
     asm volatile("isb");
+#endif
+  }
+}
+
+/// Asks for lines that another core may hold, all at once instead of one miss after another.
+inline void prefetchForWriting(const void* start, std::size_t bytes = cacheLine) noexcept {
+  for (std::size_t offset = 0; offset < bytes; offset += cacheLine) {
+    const char* const line = static_cast<const char*>(start) + offset;
+#if defined(__x86_64__)
+    asm volatile("prefetchw (%0)" : : "r"(line));  // The builtin would fetch it for reading.
+#else
+    __builtin_prefetch(line, 1);
 #endif
   }
 }
@@ -67,40 +79,31 @@ class Spinner {
   unsigned penalty_ = 0;
 };
 
-/// Steps aside after losing a race, so that the winner keeps the cache line for a run of
-/// operations.
+/// Steps aside for a thread that is a few instructions from done. Even the first step is long, so
+/// that the winner of a race keeps the cache line for a run of operations.
 class Backoff {
  public:
-  /// Returns false once waiting longer this way is pointless.
-  bool wait() noexcept {
-    relax(pauses_);
-    if (pauses_ == longest) {
-      return false;
-    }
-    pauses_ *= 2;
-    return true;
-  }
+  void wait() noexcept;
 
  private:
-  static constexpr unsigned longest = 512;
-  unsigned pauses_ = 32;
+  unsigned steps_ = 0;
 };
 
-/// A mutex for sections of a few instructions, where sleeping at once would cost far more.
+/// A lock for sections of a few instructions. It costs one locked instruction where a mutex costs
+/// two, since nobody sleeps on it and so letting go wakes nobody.
 class BriefMutex {
  public:
   void lock() noexcept {
-    for (Backoff backoff; !mutex_.try_lock();) {
-      if (!spinningCanPay() || !backoff.wait()) {
-        mutex_.lock();
-        return;
-      }
+    for (Backoff backoff; held_.exchange(true, std::memory_order_acquire);) {
+      do {
+        backoff.wait();
+      } while (held_.load(std::memory_order_relaxed));
     }
   }
-  void unlock() noexcept { mutex_.unlock(); }
+  void unlock() noexcept { held_.store(false, std::memory_order_release); }
 
  private:
-  std::mutex mutex_;
+  std::atomic<bool> held_{false};  // The release in unlock() pairs with the acquire in lock().
 };
 
 }  // namespace rota::detail
