@@ -47,7 +47,6 @@ static_assert(sizeof(Slot) == cacheLine);
 /// A header, and then a run of slots.
 struct alignas(cacheLine) Segment {
   static constexpr std::size_t smallest = std::size_t{16} << 10;
-  static constexpr std::size_t largest = std::size_t{2} << 20;
 
   /// A segment suited to a queue that holds `backlog` tasks. Throws `std::bad_alloc`.
   static Segment* allocate(std::size_t backlog);

@@ -12,6 +12,13 @@ namespace {
 
 using Index = Slot::Index;
 
+/// Each locked instruction waits out the misses before it, so the hardware alone fetches too late.
+/// Past the end of a segment this asks for a line of no use, which is harmless.
+void prefetchAhead(const Slot& slot) noexcept {
+  constexpr std::size_t distance = 6 * sizeof(Slot);
+  prefetchForWriting(reinterpret_cast<const char*>(&slot) + distance);
+}
+
 /// Tasks inline in a chain of segments.
 ///
 /// A producer claims the next index with one compare-and-swap, fills that slot and stamps it.
@@ -46,6 +53,7 @@ class SegmentedStore final : public TaskStore {
       if (tail_.compare_exchange_strong(index, index + 1, std::memory_order_acq_rel)) {
         chaos();
         slots[index - first].fill(index, task);
+        prefetchAhead(slots[index - first]);
         return;
       }
       backoff.wait();
@@ -62,6 +70,7 @@ class SegmentedStore final : public TaskStore {
         return false;
       }
       advance();
+      prefetchAhead(*slot);
       if (TaskAccess::movesAsBytes(slot->task())) {
         task = std::move(slot->task());
         return true;
