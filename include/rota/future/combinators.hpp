@@ -78,7 +78,7 @@ Future<R> combine(const char* caller, Gather::Goal goal, R (*collect)(Gather&),
   if (count == 0 && goal == Gather::Goal::firstValue) {
     throwNothingToChooseFrom(caller);
   }
-  auto gather = boost::make_shared<GatherState<R>>(std::move(origin), count, goal, collect);
+  auto gather = makeState<GatherState<R>>(std::move(origin), count, goal, collect);
   forEach([&](auto& future) { gather->add(adopt(future)); });
   gather->start();
   return futureOf<R>(std::move(gather));

@@ -36,7 +36,7 @@ class PromiseState final : public State<T> {
 template <class T>
 class Promise {
  public:
-  Promise() : state_(boost::make_shared<detail::PromiseState<T>>()) {}
+  Promise() : state_(detail::makeState<detail::PromiseState<T>>()) {}
   Promise(Promise&&) noexcept = default;
 
   Promise& operator=(Promise&& other) noexcept {

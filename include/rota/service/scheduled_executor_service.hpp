@@ -97,8 +97,8 @@ class ScheduledExecutorService : public ExecutorService {
   template <class F>
   ScheduledFuture<detail::TaskResult<F>> scheduleAt(F&& callable, detail::Deadline deadline) {
     detail::requireCallable(callable);
-    auto task = boost::make_shared<detail::DelayedState<std::decay_t<F>>>(
-        shared(), deadline, std::forward<F>(callable));
+    auto task = detail::makeState<detail::DelayedState<std::decay_t<F>>>(shared(), deadline,
+                                                                         std::forward<F>(callable));
     task->decorate();
     accept(task);
     return detail::FutureAccess::futureOf<ScheduledFuture<detail::TaskResult<F>>>(std::move(task));

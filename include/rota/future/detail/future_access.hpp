@@ -82,8 +82,8 @@ NodePtr adopt(F& future) {
   if constexpr (std::derived_from<F, Future<T>>) {
     return FutureAccess::consume<T>(future);
   } else {
-    auto state = boost::make_shared<AdoptedState<T>>(
-        dynamic_cast<State<T>*>(statePointerOf<T>(future).get()));
+    auto state =
+        makeState<AdoptedState<T>>(dynamic_cast<State<T>*>(statePointerOf<T>(future).get()));
     future.run_if_is_deferred();  // Nothing else ever would.
     future.then(boost::launch::sync, [state](boost::future<T> ready) { state->take(ready); });
     return state;

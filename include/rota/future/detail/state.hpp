@@ -2,6 +2,7 @@
 
 #include <rota/future/detail/boost_state.hpp>
 #include <rota/future/detail/node.hpp>
+#include <rota/future/detail/state_memory.hpp>
 
 #include <memory>
 #include <type_traits>

@@ -47,8 +47,8 @@ std::decay_t<F> checkedStep(F&& step) {
 
 template <class R, class T, class Body>
 Future<R> continueWith(Future<T>& source, Executor* executor, Continuation::When when, Body body) {
-  auto state = boost::make_shared<ContinuationState<R, Body>>(originFor(source, executor), when,
-                                                              executor != nullptr, std::move(body));
+  auto state = makeState<ContinuationState<R, Body>>(originFor(source, executor), when,
+                                                     executor != nullptr, std::move(body));
   state->decorate();
   state->follow(FutureAccess::consume(source));
   return futureOf<R>(std::move(state));
@@ -57,12 +57,12 @@ Future<R> continueWith(Future<T>& source, Executor* executor, Continuation::When
 /// A continuation whose `body` gives the node that has the real result, and a gather on them both.
 template <class R, class T, class Body>
 Future<R> composeWith(Future<T>& source, Executor* executor, Continuation::When when, Body body) {
-  auto both = boost::make_shared<GatherState<R>>(originFor(source, executor), 2,
-                                                 Gather::Goal::allValues, &lastValue<R>);
+  auto both = makeState<GatherState<R>>(originFor(source, executor), 2, Gather::Goal::allValues,
+                                        &lastValue<R>);
   auto findInner = [both, inner = std::move(body)](const NodePtr& done) mutable {
     both->addLate(inner(done));
   };
-  auto first = boost::make_shared<ContinuationState<void, decltype(findInner)>>(
+  auto first = makeState<ContinuationState<void, decltype(findInner)>>(
       both->origin(), when, executor != nullptr, std::move(findInner));
   first->decorate();
   both->add(first);
@@ -147,8 +147,8 @@ Future<T> exceptionallyCompose(Future<T>& source, Executor* executor, F&& step) 
 
 template <class T>
 Future<T> orTimeout(Future<T>& source, Duration timeout) {
-  auto gather = boost::make_shared<GatherState<T>>(originFor(source, nullptr), 1,
-                                                   Gather::Goal::allValues, &lastValue<T>);
+  auto gather = makeState<GatherState<T>>(originFor(source, nullptr), 1, Gather::Goal::allValues,
+                                          &lastValue<T>);
   gather->setTimeout(timeout);
   gather->add(FutureAccess::consume(source));
   gather->start();

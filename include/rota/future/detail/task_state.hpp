@@ -67,7 +67,7 @@ template <class F, class... Args>
 auto makeTask(std::shared_ptr<ExecutorCore> executor, TaskOptions* options, F&& callable,
               Args&&... args) {
   requireCallable(callable);
-  auto task = boost::make_shared<TaskState<std::decay_t<F>, std::decay_t<Args>...>>(
+  auto task = makeState<TaskState<std::decay_t<F>, std::decay_t<Args>...>>(
       std::move(executor), std::forward<F>(callable), std::forward<Args>(args)...);
   if (options != nullptr) {
     task->setOptions(std::move(*options));

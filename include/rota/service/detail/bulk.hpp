@@ -62,7 +62,7 @@ template <class R, class T>
 Future<R> gatherBatch(const Batch<T>& batch, std::optional<Duration> timeout, Gather::Goal goal,
                       R (*collect)(Gather&), Gather::Filter filter = nullptr) {
   auto gather =
-      boost::make_shared<GatherState<R>>(batch.executor, batch.tasks.size(), goal, collect, filter);
+      makeState<GatherState<R>>(batch.executor, batch.tasks.size(), goal, collect, filter);
   launchBatch(*gather, *gather, batch.tasks, timeout);
   return futureOf<R>(std::move(gather));
 }

@@ -1,0 +1,207 @@
+#include <rota/future/detail/state_memory.hpp>
+
+#include <boost/intrusive/list.hpp>
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <mutex>
+#include <new>
+
+#include "core/huge_page.hpp"
+#include "core/immortal.hpp"
+#include "core/scope_exit.hpp"
+#include "core/spin.hpp"
+
+#if defined(__SANITIZE_ADDRESS__)
+#define ROTA_ADDRESS_SANITIZER
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define ROTA_ADDRESS_SANITIZER
+#endif
+#endif
+
+namespace rota::detail {
+namespace {
+
+constexpr std::size_t smallestSlabBlock = 448;  // No state is much smaller.
+constexpr std::size_t sizeClasses = (largestSlabBlock - smallestSlabBlock) / slabBlockAlignment + 1;
+
+constexpr std::size_t sizeClassOf(std::size_t bytes) noexcept {
+  return (std::max(bytes, smallestSlabBlock) - smallestSlabBlock + slabBlockAlignment - 1) /
+         slabBlockAlignment;
+}
+
+/// The head of a huge page that is cut into blocks of one size.
+class alignas(slabBlockAlignment) Slab : public boost::intrusive::list_base_hook<> {
+ public:
+  explicit Slab(std::size_t sizeClass) noexcept
+      : blockBytes_(smallestSlabBlock + sizeClass * slabBlockAlignment) {}
+
+  static Slab& of(void* block) noexcept {
+    return *reinterpret_cast<Slab*>(static_cast<std::byte*>(block) -
+                                    reinterpret_cast<std::uintptr_t>(block) % hugePageBytes);
+  }
+
+  [[nodiscard]] bool isUnused() const noexcept { return taken_ == 0; }
+  [[nodiscard]] bool isExhausted() const noexcept {
+    return returned_ == nullptr && uncut_ + blockBytes_ > hugePageBytes;
+  }
+
+  void* take() noexcept {
+    ++taken_;
+    if (returned_ != nullptr) {
+      return std::exchange(returned_, returned_->next);
+    }
+    return reinterpret_cast<std::byte*>(this) + std::exchange(uncut_, uncut_ + blockBytes_);
+  }
+
+  void giveBack(void* block) noexcept {
+    --taken_;
+    returned_ = ::new (block) Returned{returned_};
+  }
+
+ private:
+  struct Returned {
+    Returned* next;
+  };
+
+  const std::size_t blockBytes_;
+  std::size_t uncut_ = sizeof(Slab);
+  std::size_t taken_ = 0;
+  Returned* returned_ = nullptr;
+};
+
+/// The blocks of one size that a thread keeps at hand, so that it seldom takes the depot's lock.
+struct Magazine {
+  static constexpr std::size_t half = 32;
+  std::array<void*, 2 * half> blocks{};
+  std::size_t count = 0;
+};
+
+/// Every slab that has a block to give. One that falls unused goes back to the system, unless it is
+/// the last of its size with room.
+class Depot {
+ public:
+  static Depot& instance() noexcept {
+    static const Immortal<Depot> depot;
+    return *depot;
+  }
+
+  Depot() noexcept {
+    const auto unlock = [] { instance().mutex_.unlock(); };
+    pthread_atfork([] { instance().mutex_.lock(); }, unlock, unlock);
+  }
+
+  void fill(Magazine& magazine, std::size_t sizeClass) {
+    const std::lock_guard lock(mutex_);
+    auto& slabs = withRoom_[sizeClass];
+    if (slabs.empty()) {
+      slabs.push_back(*::new (mapHugePage()) Slab(sizeClass));
+    }
+    Slab& slab = slabs.front();
+    while (magazine.count < Magazine::half && !slab.isExhausted()) {
+      magazine.blocks[magazine.count++] = slab.take();
+    }
+    // Handed out in the order of their addresses, for the hardware's prefetcher.
+    std::reverse(magazine.blocks.data(), magazine.blocks.data() + magazine.count);
+    if (slab.isExhausted()) {
+      slabs.pop_front();
+    }
+  }
+
+  /// Takes back the blocks that have been in the magazine longest.
+  void drain(Magazine& magazine, std::size_t sizeClass, std::size_t count) noexcept {
+    const std::lock_guard lock(mutex_);
+    auto& slabs = withRoom_[sizeClass];
+    for (std::size_t i = 0; i < count; ++i) {
+      Slab& slab = Slab::of(magazine.blocks[i]);
+      if (slab.isExhausted()) {
+        slabs.push_back(slab);
+      }
+      slab.giveBack(magazine.blocks[i]);
+      if (slab.isUnused() && slabs.size() > 1) {
+        slabs.erase(slabs.iterator_to(slab));
+        unmapHugePage(&slab);
+      }
+    }
+    std::copy(magazine.blocks.data() + count, magazine.blocks.data() + magazine.count,
+              magazine.blocks.data());
+    magazine.count -= count;
+  }
+
+ private:
+  BriefMutex mutex_;  // Guards the lists and their slabs.
+  std::array<boost::intrusive::list<Slab>, sizeClasses> withRoom_;
+};
+
+/// Trivially destructible, so that it still works while its thread or the process is ending.
+struct ThreadMemory {
+  enum class Life : std::uint8_t { unused, keeping, ended };
+
+  void drainAll() noexcept {
+    for (std::size_t sizeClass = 0; sizeClass < sizeClasses; ++sizeClass) {
+      Depot::instance().drain(magazines[sizeClass], sizeClass, magazines[sizeClass].count);
+    }
+  }
+
+  /// Sees to it that what the magazines hold is not lost with the thread.
+  void secure() noexcept {
+    if (life == Life::unused) {
+      life = Life::keeping;
+      thread_local const ScopeExit atThreadExit([this] {
+        life = Life::ended;
+        drainAll();
+      });
+    } else if (life == Life::ended) {
+      drainAll();
+    }
+  }
+
+  std::size_t outstanding = 0;  // States made here, less those that died here.
+  Life life = Life::unused;
+  std::array<Magazine, sizeClasses> magazines{};
+};
+
+constinit thread_local ThreadMemory threadMemory;
+
+}  // namespace
+
+bool countNewState() noexcept {
+#ifdef ROTA_ADDRESS_SANITIZER
+  return false;  // It could not see into a slab.
+#else
+  constexpr std::size_t many = 128;
+  return ++threadMemory.outstanding > many;
+#endif
+}
+
+void countDeadState() noexcept {
+  threadMemory.outstanding -= std::min<std::size_t>(threadMemory.outstanding, 1);
+}
+
+void* takeSlabBlock(std::size_t bytes) {
+  Magazine& magazine = threadMemory.magazines[sizeClassOf(bytes)];
+  if (magazine.count == 0) {
+    Depot::instance().fill(magazine, sizeClassOf(bytes));
+  }
+  void* const block = magazine.blocks[--magazine.count];
+  if (magazine.count > 0) {
+    prefetchForWriting(magazine.blocks[magazine.count - 1], bytes);
+  }
+  threadMemory.secure();
+  return block;
+}
+
+void returnSlabBlock(void* block, std::size_t bytes) noexcept {
+  Magazine& magazine = threadMemory.magazines[sizeClassOf(bytes)];
+  if (magazine.count == magazine.blocks.size()) {
+    Depot::instance().drain(magazine, sizeClassOf(bytes), Magazine::half);
+  }
+  magazine.blocks[magazine.count++] = block;
+  threadMemory.secure();
+}
+
+}  // namespace rota::detail
