@@ -2,8 +2,8 @@
  * This file has the threads that use the pool, and the promises. ./run has the scenarios.
  *
  * Each step is sequentially consistent, as are the operations that the protocol rests on.
- * Left out: pausing, changes of limits, bounded queues, threads that fail to start, and the
- * WaitLists. */
+ * Left out: pausing, changes of limits, bounded queues, threads that fail to start, nested waits
+ * and the WaitLists. */
 
 /* ./run writes these into scenario.pml, with 0 for those that a scenario leaves out.
  *   CORE, MAXIMUM, CORE_TIMES_OUT, GROWS_FIRST  the pool's options
@@ -16,12 +16,13 @@
  *   PURGE        a thread takes a task out of the queue
  *   CLOSE        SHUTDOWN or STOP, to race with all that; else shutdown comes last
  *   WITHOUT      a safeguard to leave out, which must break a promise */
-#define LAST_LOOK 1
-#define CHAIN_WAKE 2
-#define LOOK_AT_GATE 3
-#define DRAIN 4
-#define LOOK_AT_FINISH 5
-#define WAKE_ON_RELEASE 6
+#define LAST_LOOK 1       /* rest(): the look at the queue before sleeping */
+#define CHAIN_WAKE 2      /* endSearch(): waking the next worker */
+#define LOOK_AT_GATE 3    /* tryRetire(): the look at producers_ */
+#define DRAIN 4           /* advanceTo(): waiting out producers_ */
+#define LOOK_AT_FINISH 5  /* rest(): the second call of isFinished() */
+#define WAKE_ON_RELEASE 6 /* release(): waking a worker that stayed for the holds */
+#define HEAD_LOCK 7       /* SegmentedStore::pop(): reading the slot under the lock */
 
 #include "scenario.pml"
 #include "state.pml"
@@ -119,13 +120,14 @@ inline findFirst(condition) {
 
 /* `timeout` is true when no other process can move: whatever is left undone then stays undone. */
 init {
-  byte i;
+  byte i, processes;
   atomic {
     for (i : 0 .. THREADS - 1) {
       alive[i] = i < PRESTARTED;
       run worker(i)
     }
     workers = PRESTARTED; started = PRESTARTED; searching = PRESTARTED;
+    processes = _nr_pr;
     refreshFlags();
     for (i : 1 .. TASKS) {
       if
@@ -164,5 +166,5 @@ init {
   :: else
   fi;
   timeout;
-  promise(terminates, state == TERMINATED && started + exiting == 0 && _nr_pr == 1 + THREADS)
+  promise(terminates, state == TERMINATED && started + exiting == 0 && _nr_pr == processes)
 }

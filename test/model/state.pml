@@ -30,7 +30,7 @@ byte slot[TASKS + 1], head, tail;
 #define hasNext() (slot[head] != NONE)
 #define isDrained() (head == tail)
 
-inline push() {
+inline push() { /* SegmentedStore::push */
   atomic { index = tail; tail++ }
   atomic { slot[index] = task; task = NONE; index = 0 } /* Slot::fill */
 }
@@ -49,11 +49,11 @@ inline popIf(allowed) {
 byte searching, sleeping, stack[MAXIMUM];
 bool linked[THREADS];
 
-inline idlePush(w) {
+inline idlePush(w) { /* IdleWorkers::push */
   atomic { signalled[w] = false; linked[w] = true; stack[sleeping] = w; sleeping++; searching-- }
 }
 
-inline idleRemove(w) {
+inline idleRemove(w) { /* IdleWorkers::remove */
   atomic {
     do
     :: stack[at] != w -> at++
@@ -67,15 +67,13 @@ inline idleRemove(w) {
   }
 }
 
-/* Leaves the worker in `other`. */
-inline idlePop() {
+inline idlePop() { /* IdleWorkers::pop, into `other` */
   atomic {
     sleeping--; searching++;
     other = stack[sleeping]; stack[sleeping] = 0; linked[other] = false
   }
 }
 
-/* Worker::signal */
-inline signalOther() {
+inline signalOther() { /* Worker::signal */
   atomic { signalled[other] = true; other = 0 }
 }

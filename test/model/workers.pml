@@ -1,4 +1,5 @@
-/* waking.cpp, and a worker's end in staffing.cpp. Each inline is the Pool function of its name. */
+/* waking.cpp, and a worker's end in staffing.cpp. Each inline is the Pool function of its name.
+ * An inline returns nothing, so answers are left in the process's locals, such as `yes`. */
 
 inline wakeOne() {
   if
@@ -25,6 +26,9 @@ inline tryTerminate() {
 
 /* One step, because shutdownNow() waits out consumers_ before it touches the queue. */
 inline take() {
+#if WITHOUT == HEAD_LOCK
+  task = slot[head];
+#endif
   popIf(state < STOP)
 }
 
@@ -72,13 +76,10 @@ inline rest() {
      :: !retired && !timedOut
      fi;
      idlePush(me);
+     yes = hasNext() && WITHOUT != LAST_LOOK;
      if
-     :: hasNext() && WITHOUT != LAST_LOOK -> yes = true
-     :: else ->
-        if
-        :: WITHOUT != LOOK_AT_FINISH -> isFinished()
-        :: else
-        fi
+     :: !yes && WITHOUT != LOOK_AT_FINISH -> isFinished()
+     :: else
      fi;
      if
      :: atomic { yes -> yes = false; idleRemove(me); unlock() }; break
@@ -94,7 +95,7 @@ inline rest() {
      :: atomic { timed[me] -> timed[me] = false; timedOut = true }
      :: true -> signalled[me]; break
      fi;
-progress_of_time:
+progress_of_time: /* Any endless run that does not pass here is a livelock. */
      lock();
      if
      :: atomic { linked[me] -> idleRemove(me) }
@@ -107,8 +108,8 @@ progress_of_time:
 inline endSearch() {
   atomic { searching--; yes = searching == 0 && sleeping > 0 }
   if
-  :: atomic { yes && hasNext() && WITHOUT != CHAIN_WAKE -> yes = false }; wakeOne()
-  :: atomic { !(yes && hasNext() && WITHOUT != CHAIN_WAKE) -> yes = false }
+  :: yes && hasNext() && WITHOUT != CHAIN_WAKE -> yes = false; wakeOne()
+  :: else -> yes = false
   fi
 }
 
