@@ -4,6 +4,8 @@
 
 #include <boost/container/small_vector.hpp>
 
+#include <utility>
+
 #include "core/thread_context.hpp"
 
 namespace rota::detail {
@@ -22,22 +24,22 @@ class Agenda {
     }
     const NoInterruption quiet;
     while (!nodes_.empty()) {
-      const NodePtr node = std::move(nodes_.back());
+      const auto [node, todo] = std::move(nodes_.back());
       nodes_.pop_back();
-      node->followUp(*this);
+      node->followUp(todo, *this);
     }
   }
 
-  void add(Node& node) noexcept {
+  void add(Node& node, const Node::FollowUp& todo) noexcept {
     try {
-      nodes_.push_back(node.self());
+      nodes_.emplace_back(node.self(), todo);
     } catch (const std::bad_alloc&) {
-      node.self()->followUp(*this);  // Stack is all that is left.
+      node.self()->followUp(todo, *this);  // Stack is all that is left.
     }
   }
 
  private:
-  boost::container::small_vector<NodePtr, 4> nodes_;
+  boost::container::small_vector<std::pair<NodePtr, Node::FollowUp>, 4> nodes_;
 };
 
 }  // namespace rota::detail

@@ -10,7 +10,7 @@ void Continuation::follow(NodePtr source) noexcept {
   link_.source = std::move(source);
   node().expectSources(1);
   Agenda agenda;
-  NodePtr(link_.source)->listen(link_, {node().self(), this}, agenda);
+  link_.source->listen(link_, {node().self(), this}, agenda);
 }
 
 void Continuation::sourceDone(Link& link, Agenda& agenda) noexcept {

@@ -21,7 +21,7 @@ void Gather::start() noexcept {
   node().expectSources(known.size());
   Agenda agenda;
   for (Link& link : known) {
-    NodePtr(link.source)->listen(link, listener, agenda);
+    link.source->listen(link, listener, agenda);
   }
   if (links_.empty()) {
     decide(nullptr, nullptr, agenda);

@@ -15,12 +15,12 @@ void Node::listen(Link& link, boost::shared_ptr<Listener> listener, Agenda& agen
   link.next = nullptr;
   chaos();
   BoostLock lock = locked();
-  link.late = isDone();
+  const bool late = isDone();
   const bool stopped = active_ == 0 && pins_ == 0;
   if (!stopped) {
     link.next = std::exchange(listeners_, &link);
   }
-  if (!link.late) {
+  if (!late) {
     return;
   }
   pins_ += stopped ? 0 : 1;

@@ -108,7 +108,7 @@ bool Node::publish(const FailurePtr& failure) noexcept {
     return false;
   }
   failure_ = failure.get();
-  markReady(boostState(), failure);
+  markReady(boostState(), failure, boostWaiter_.load(std::memory_order_relaxed));
   const Outcome unhappy =
       failure && failure->isCancellation() ? Outcome::cancelled : Outcome::failure;
   outcome_.store(failure ? unhappy : Outcome::value, std::memory_order_release);
@@ -117,12 +117,13 @@ bool Node::publish(const FailurePtr& failure) noexcept {
 }
 
 /// The claimer's last step: publishes unless someone has, and marks the node returned.
-bool Node::endClaim(BoostLock lock, const FailurePtr& failure, Agenda& agenda) noexcept {
+bool Node::endClaim(BoostLock lock, const FailurePtr& failure, Agenda& agenda,
+                    Sources sources) noexcept {
   const bool won = publish(failure);
   returned_ = true;
-  if (won && !failure && listeners_ == nullptr && active_ == 1 && pins_ == 1 && links().empty() &&
-      !hasBoostContinuations(boostState())) [[likely]] {
-    active_ = pins_ = 0;  // A lone task that succeeded has nothing to follow up.
+  if (won && outcome() != Outcome::failure && listeners_ == nullptr && active_ == 1 && pins_ == 1 &&
+      links().empty() && !hasBoostContinuations(boostState())) [[likely]] {
+    active_ = pins_ = 0;  // A lone task with nothing to report has nothing to follow up.
     return true;
   }
   if (!won) {
@@ -139,16 +140,16 @@ bool Node::endClaim(BoostLock lock, const FailurePtr& failure, Agenda& agenda) n
     waiters_.notifyAll();
   }
   const bool report = won && abandoned_ && failure;
-  Link* const listeners = listeners_;
+  const FollowUp todo = followUpFor(sources);
   lock.unlock();
   if (report) {
     failure->reportIfUnread();
   }
-  for (Link* link = listeners; link != nullptr; link = link->next) {
+  for (Link* link = todo.listeners; link != nullptr; link = link->next) {
     link->listener->sourceChanged(*link);
   }
   if (won) {
-    agenda.add(*this);
+    agenda.add(*this, todo);
   } else {
     unpin();
   }
@@ -174,19 +175,19 @@ bool Node::abort(const FailurePtr& failure, bool mayInterrupt, Agenda& agenda) n
   }
   chaos();
   BoostLock lock = locked();
-  const bool won = !isDone();
-  if (won) {
-    aborted_ = true;
-    interrupting_ = mayInterrupt;
-  } else {
-    failure->dismiss();
-  }
+  const Sources sources = mayInterrupt ? Sources::interrupt : Sources::cancel;
   if (unstarted) {
-    return endClaim(std::move(lock), failure, agenda);
+    const bool won = endClaim(std::move(lock), failure, agenda, sources);
+    if (won) {
+      cancelled();
+    }
+    return won;
   }
   if (!publish(failure)) {
+    failure->dismiss();
     return false;
   }
+  const FollowUp todo = followUpFor(sources);
   if (mayInterrupt && frame_ != nullptr) {
     // The token first, so that a task which is interrupted finds it fired.
     std::stop_source source = frame_->requestStop();
@@ -202,7 +203,8 @@ bool Node::abort(const FailurePtr& failure, bool mayInterrupt, Agenda& agenda) n
     }
   }
   lock.unlock();
-  agenda.add(*this);
+  cancelled();
+  agenda.add(*this, todo);
   return true;
 }
 
@@ -262,28 +264,24 @@ void Node::abandon() noexcept {
   }
 }
 
+/// With the lock held. A listener that comes later is told by listen().
+Node::FollowUp Node::followUpFor(Sources sources) noexcept {
+  return {listeners_, sources, hasBoostContinuations(boostState())};
+}
+
 /// Runs once, after the node is done, under its first pin.
-void Node::followUp(Agenda& agenda) noexcept {
+void Node::followUp(const FollowUp& todo, Agenda& agenda) noexcept {
   chaos();
-  BoostLock lock = locked();
-  const bool aborted = aborted_;
-  const bool interrupting = interrupting_;
-  const bool boostContinues = hasBoostContinuations(boostState());
-  Link* const listeners = listeners_;
-  lock.unlock();
-  if (aborted) {
-    cancelled();
-    cancelSources(interrupting, agenda);
+  if (todo.sources != Sources::leave) {
+    cancelSources(todo.sources == Sources::interrupt, agenda);
   }
-  for (Link* link = listeners; link != nullptr; link = link->next) {
-    if (!link->late) {
-      link->listener->sourceDone(*link, agenda);
-    }
+  for (Link* link = todo.listeners; link != nullptr; link = link->next) {
+    link->listener->sourceDone(*link, agenda);
   }
-  if (boostContinues) {
+  if (todo.boostContinues) {
     try {
-      BoostLock again = locked();
-      runBoostContinuations(boostState(), again);
+      BoostLock lock = locked();
+      runBoostContinuations(boostState(), lock);
     } catch (...) {
       environment().report(std::current_exception(), this);
     }

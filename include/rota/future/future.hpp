@@ -42,7 +42,9 @@ class Future : public boost::future<T> {
 
   /// These four are `TaskHandle`'s. They work during and after `get()`, from any thread.
   bool cancel(bool mayInterrupt = true) const noexcept {  // NOLINT(modernize-use-nodiscard)
-    return handle().cancel(mayInterrupt);
+    // A reference of its own, since what the cancellation destroys may own this future.
+    const auto keepAlive = detail::statePointerOf<T>(*this);
+    return keepAlive && state()->cancel(mayInterrupt);
   }
   [[nodiscard]] bool isCancelled() const noexcept {
     return state() != nullptr && state()->outcome() == detail::Outcome::cancelled;
@@ -156,7 +158,7 @@ class Future : public boost::future<T> {
   }
 
   Future& checked() {
-    if (!this->valid()) {
+    if (!detail::isUnspent<T>(*this)) {
       throw boost::future_uninitialized();
     }
     return *this;

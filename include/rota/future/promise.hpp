@@ -26,7 +26,10 @@ class PromiseState final : public State<T> {
   std::atomic<bool> satisfied{false};
 
  private:
-  void cancelled() noexcept override { stop.request_stop(); }
+  void cancelled() noexcept override {
+    const boost::this_thread::disable_interruption quiet;
+    stop.request_stop();
+  }
 };
 
 }  // namespace detail

@@ -22,12 +22,22 @@ using BoostLock = boost::unique_lock<boost::mutex>;
 /// 1.74 would slice it.
 using BoostErrorBase = boost::exception_detail::clone_base;
 
+/// Boost calls `notice` before a thread sleeps on the state itself, as its timed waits do.
+template <class Notice>
+void beforeBoostWaits(BoostStateBase& state, Notice notice) {
+  state.callback = notice;
+}
+
 /// With the state's mutex held. Wakes Boost's own waiters, but leaves its continuations for later.
-inline void markReady(BoostStateBase& state, const boost::shared_ptr<const BoostErrorBase>& error) {
+inline void markReady(BoostStateBase& state, const boost::shared_ptr<const BoostErrorBase>& error,
+                      bool waitedOn) {
   if (error) {
     state.exception = boost::exception_ptr(error);
   }
   state.done = true;
+  if (!waitedOn) {
+    return;
+  }
   state.waiters.notify_all();
   for (boost::condition_variable_any* waiter : state.external_waiters) {
     waiter->notify_all();
@@ -65,6 +75,12 @@ auto& statePointerOf(boost::future<T>& future) noexcept {
 template <class T>
 const auto& statePointerOf(const boost::future<T>& future) noexcept {
   return future.future_;
+}
+
+/// `valid()`, for the thread that owns the future, which alone could change the answer.
+template <class T>
+bool isUnspent(const boost::future<T>& future) noexcept {
+  return future.future_ && future.future_->is_valid_;
 }
 
 // The result is written before the state is ready and read after, so these need no lock.

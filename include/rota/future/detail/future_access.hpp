@@ -94,7 +94,7 @@ NodePtr adopt(F& future) {
 
 template <AnyFuture F>
 void requireValid(const F& future, const char* caller) {
-  if (!future.valid()) {
+  if (!isUnspent<typename F::value_type>(future)) {
     throwInvalidFuture(caller);
   }
 }

@@ -48,7 +48,6 @@ struct Link {
   NodePtr source;
   boost::shared_ptr<Listener> listener;
   Link* next = nullptr;
-  bool late = false;      ///< Attached after the node was done, and told so on the spot.
   bool borrowed = false;  ///< The source is there to be helped, and is not ours to cancel.
 };
 
@@ -144,6 +143,7 @@ class Node : public TaskControl {
  protected:
   explicit Node(std::shared_ptr<ExecutorCore> origin) noexcept : origin_(std::move(origin)) {}
 
+  void noteBoostWaiter() noexcept { boostWaiter_.store(true, std::memory_order_relaxed); }
   /// For Boost's `wait` and `get`: waits with `lock` free.
   void awaitDone(BoostLock& lock);
   /// For Boost's `get`: returns, with `lock` free, if there is a value to take.
@@ -152,6 +152,16 @@ class Node : public TaskControl {
 
  private:
   friend Agenda;
+
+  /// What becomes of its sources once it is done.
+  enum class Sources : std::uint8_t { leave, cancel, interrupt };
+
+  /// What is left to do, as it stood when the outcome was published.
+  struct FollowUp {
+    Link* listeners;
+    Sources sources;
+    bool boostContinues;
+  };
 
   virtual BoostStateBase& boostState() noexcept = 0;
   /// Calls the callable, and stores its result.
@@ -171,8 +181,10 @@ class Node : public TaskControl {
   FailurePtr attempt(TaskFrame& frame) noexcept;
   void dropCallable() noexcept;
   bool publish(const FailurePtr& failure) noexcept;
-  bool endClaim(BoostLock lock, const FailurePtr& failure, Agenda& agenda) noexcept;
-  void followUp(Agenda& agenda) noexcept;
+  bool endClaim(BoostLock lock, const FailurePtr& failure, Agenda& agenda,
+                Sources sources = Sources::leave) noexcept;
+  [[nodiscard]] FollowUp followUpFor(Sources sources) noexcept;
+  void followUp(const FollowUp& todo, Agenda& agenda) noexcept;
   void unpin() noexcept;
   Link* countSourceStopped() noexcept;
   Link* detachIfStopped(BoostLock lock) noexcept;
@@ -182,16 +194,16 @@ class Node : public TaskControl {
   std::atomic<Outcome> outcome_{Outcome::pending};
   // Stored before announceChange(), so a waiter that misses it is told to look again.
   std::atomic<bool> launched_{false};
+  // Stored before the waiter takes the lock, so publish() sees it or the waiter sees the outcome.
+  std::atomic<bool> boostWaiter_{false};
 
   // Guarded by the mutex of Boost's half of the state.
   bool returned_ : 1 = false;
   bool abandoned_ : 1 = false;
-  bool aborted_ : 1 = false;       // Ended from outside, so its sources are to be cancelled,
-  bool interrupting_ : 1 = false;  // and this is how.
-  std::uint32_t active_ = 1;       // Its callable until returned, and each source until stopped.
-  std::uint32_t pins_ = 1;         // Its follow-up until made, and each walk along listeners_.
-  Link* listeners_ = nullptr;      // Added at the front; detached when both counts reach zero.
-  TaskFrame* frame_ = nullptr;     // While its callable runs.
+  std::uint32_t active_ = 1;    // Its callable until returned, and each source until stopped.
+  std::uint32_t pins_ = 1;      // Its follow-up until made, and each walk along listeners_.
+  Link* listeners_ = nullptr;   // Added at the front; detached when both counts reach zero.
+  TaskFrame* frame_ = nullptr;  // While its callable runs.
   WaitList waiters_;
   const Failure* failure_ = nullptr;  // Owned by Boost's half.
 

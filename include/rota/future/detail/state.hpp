@@ -19,7 +19,9 @@ using ResultFor = std::conditional_t<std::is_lvalue_reference_v<R>, R, std::remo
 template <class T>
 class State : public BoostState<T>, public Node {
  public:
-  explicit State(std::shared_ptr<ExecutorCore> origin) : Node(std::move(origin)) {}
+  explicit State(std::shared_ptr<ExecutorCore> origin) : Node(std::move(origin)) {
+    beforeBoostWaits(*this, [this] { noteBoostWaiter(); });
+  }
 
   template <class Producer>
   void store(Producer&& produce) {
