@@ -1,0 +1,74 @@
+#pragma once
+
+#include <rota/asio/detail/report.hpp>
+#include <rota/core/errors.hpp>
+#include <rota/core/executor.hpp>
+
+#include <memory>
+#include <utility>  // Before Asio, which forgets it in Boost 1.74.
+
+#include <boost/asio/execution.hpp>
+#include <boost/asio/execution_context.hpp>
+
+namespace rota {
+
+/// An executor of rota's as one of Asio's, for `post`, strands, I/O objects and `co_spawn`.
+/// Cheap to copy, thread-safe, and safe to use after the executor is gone.
+///
+/// Asio cannot survive a refusal, so handlers bypass a pool's capacity and rejection policy. After
+/// shutdown they are destroyed unrun. What a handler throws goes to `onError`.
+///
+/// An `Executor` of your own should queue every task. One that it refuses is destroyed unrun, and
+/// the exception reported unless it says `shutDown`.
+class AsioExecutor {
+ public:
+  explicit AsioExecutor(Executor& executor) : core_(detail::coreOf(executor)) {}
+
+  // No move operations: Asio expects an executor to work after it has been moved from.
+  AsioExecutor(const AsioExecutor&) noexcept = default;
+  AsioExecutor& operator=(const AsioExecutor&) noexcept = default;
+  ~AsioExecutor() = default;
+
+  template <class Handler>
+  void execute(Handler&& handler) const {
+    admit(core_, std::forward<Handler>(handler));
+  }
+
+  /// The home of Asio's services. There is one for the process, and it is never destroyed, since
+  /// strands and timers may outlive any pool. The first I/O object starts a thread there.
+  [[nodiscard]] static boost::asio::execution_context& query(
+      boost::asio::execution::context_t /*property*/) noexcept {
+    static auto& context = *new boost::asio::execution_context;  // NOLINT(*-exception-at-new)
+    return context;
+  }
+
+  [[nodiscard]] static constexpr boost::asio::execution::blocking_t query(
+      boost::asio::execution::blocking_t /*property*/) noexcept {
+    return boost::asio::execution::blocking_t::never;
+  }
+
+  friend bool operator==(const AsioExecutor&, const AsioExecutor&) noexcept = default;
+
+ private:
+  /// `core` is a copy, since the handler may destroy this object before the call returns.
+  // NOLINTNEXTLINE(performance-unnecessary-value-param)
+  static void admit(std::shared_ptr<detail::ExecutorCore> core, Task handler) {
+    try {
+      core->admit(handler, detail::Admission::pastCapacity);
+    } catch (const RejectedExecution& refusal) {
+      if (refusal.reason() != RejectedExecution::Reason::shutDown) {
+        detail::reportCaught(core);
+      }
+    } catch (...) {
+      detail::reportCaught(core);
+    }
+  }
+
+  std::shared_ptr<detail::ExecutorCore> core_;
+};
+
+[[nodiscard]] inline AsioExecutor asioExecutor(Executor& executor) {
+  return AsioExecutor(executor);
+}
+
+}  // namespace rota

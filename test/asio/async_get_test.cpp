@@ -1,0 +1,260 @@
+#include <rota/asio.hpp>
+
+#include <rota/rota.hpp>
+
+#include <boost/asio/bind_executor.hpp>
+#include <boost/asio/co_spawn.hpp>
+#include <boost/asio/detached.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/io_context_strand.hpp>
+#include <boost/asio/use_awaitable.hpp>
+#include <boost/asio/use_future.hpp>
+#include <boost/test/unit_test.hpp>
+
+#if BOOST_VERSION >= 107700
+#include <boost/asio/bind_cancellation_slot.hpp>
+#endif
+
+#include <thread>
+
+#include "asio/support.hpp"
+#include "support/log.hpp"
+
+BOOST_AUTO_TEST_SUITE(async_get)
+
+namespace asio = boost::asio;
+using namespace rota;
+using namespace rota::test;
+
+/// Keeps what a handler was called with.
+template <class Value>
+struct Received {
+  auto handler() {
+    return [this](std::exception_ptr failure, Value result) {
+      error = std::move(failure);
+      value.emplace(std::move(result));
+      thread = std::this_thread::get_id();
+    };
+  }
+  auto on(asio::io_context& io) { return asio::bind_executor(io, handler()); }
+
+  std::exception_ptr error;
+  std::optional<Value> value;
+  std::thread::id thread;
+};
+
+template <class Value, class F>
+Received<Value> receive(F future) {
+  asio::io_context io;
+  Received<Value> received;
+  asyncGet(std::move(future), received.on(io));
+  io.run();
+  BOOST_REQUIRE(received.value.has_value());
+  return received;
+}
+
+template <class T>
+Future<T> failed() {
+  Promise<T> promise;
+  promise.setException(std::range_error("failed"));
+  return promise.getFuture();
+}
+
+BOOST_AUTO_TEST_CASE(a_value_arrives_on_the_handlers_executor) {
+  ThreadPoolExecutor pool;
+  const auto received = receive<int>(pool.submit([] { return 42; }));
+  BOOST_TEST(!received.error);
+  BOOST_TEST(*received.value == 42);
+  BOOST_TEST(received.thread == std::this_thread::get_id());
+}
+
+BOOST_AUTO_TEST_CASE(a_failure_keeps_its_type_and_counts_as_read) {
+  Reports reports;
+  ThreadPoolExecutor pool({.onError = reports.handler()});
+  const auto received = receive<int>(pool.submit([]() -> int { throw std::range_error("task"); }));
+  pool.close();
+  BOOST_TEST(holds<std::range_error>(received.error));
+  BOOST_TEST(*received.value == 0);
+  BOOST_TEST(reports.size() == 0);
+}
+
+BOOST_AUTO_TEST_CASE(the_context_has_work_until_the_handler_has_run) {
+  asio::io_context io;
+  Promise<int> promise;
+  Received<int> received;
+  asyncGet(promise.getFuture(), received.on(io));
+  io.poll();
+  BOOST_TEST(!io.stopped());
+  promise.setValue(1);
+  BOOST_TEST(!received.value);
+  io.poll();
+  BOOST_TEST(received.value.has_value());
+  BOOST_TEST(io.stopped());
+}
+
+BOOST_AUTO_TEST_CASE(a_ready_future_never_completes_inside_the_call) {
+  asio::io_context io;
+  Received<int> received;
+  asio::post(io, [&] {
+    asyncGet(failed<int>(), received.on(io));
+    BOOST_TEST(!received.value);
+  });
+  io.run();
+  BOOST_TEST(received.value.has_value());
+}
+
+BOOST_AUTO_TEST_CASE(a_cancelled_task_completes_while_it_is_still_running) {
+  Gate gate;
+  ThreadPoolExecutor pool;
+  asio::io_context io;
+  Received<int> received;
+  auto future = pool.submit([&gate] { return gate.passUninterrupted(), 1; });
+  const TaskHandle task = future.handle();
+  asyncGet(std::move(future), received.on(io));
+  BOOST_TEST(gate.awaitArrivals(1));
+  task.cancel();
+  io.run();
+  gate.open();
+  BOOST_TEST(holds<Cancelled>(received.error));
+}
+
+BOOST_AUTO_TEST_CASE(a_void_future_gives_only_the_error) {
+  ThreadPoolExecutor pool;
+  auto fine = asyncGet(pool.submit([] {}), asio::use_future);
+  auto broken = asyncGet(failed<void>(), asio::use_future);
+  BOOST_CHECK_NO_THROW(fine.get());
+  BOOST_CHECK_THROW(broken.get(), std::range_error);
+}
+
+BOOST_AUTO_TEST_CASE(a_reference_arrives_as_a_pointer) {
+  int target = 0;
+  Promise<int&> promise;
+  promise.setValue(target);
+  BOOST_TEST(*receive<int*>(promise.getFuture()).value == &target);
+  BOOST_TEST(*receive<int*>(failed<int&>()).value == nullptr);
+}
+
+BOOST_AUTO_TEST_CASE(a_move_only_value_with_no_default_arrives_as_an_optional) {
+  struct Boxed {
+    explicit Boxed(int n) : box(std::make_unique<int>(n)) {}
+    std::unique_ptr<int> box;
+  };
+  Promise<Boxed> promise;
+  promise.setValue(Boxed(7));
+  BOOST_TEST(*receive<std::optional<Boxed>>(promise.getFuture()).value->value().box == 7);
+  BOOST_TEST(!receive<std::optional<Boxed>>(failed<Boxed>()).value->has_value());
+}
+
+BOOST_AUTO_TEST_CASE(plain_and_scheduled_futures_are_taken_too) {
+  asio::io_context io;
+  boost::promise<int> promise;
+  Received<int> received;
+  asyncGet(promise.get_future(), received.on(io));
+  promise.set_value(3);
+  io.run();
+  BOOST_TEST(received.value.value() == 3);
+
+  ScheduledThreadPoolExecutor timers;
+  auto later = timers.schedule([] { return 4; }, std::chrono::milliseconds(1));
+  BOOST_TEST(*receive<int>(std::move(later)).value == 4);
+}
+
+BOOST_AUTO_TEST_CASE(an_invalid_future_is_refused) {
+  asio::io_context io;
+  Received<int> received;
+  BOOST_CHECK_THROW(asyncGet(Future<int>(), received.on(io)), std::invalid_argument);
+}
+
+BOOST_AUTO_TEST_CASE(a_handler_may_be_bound_to_an_old_style_strand_or_to_nothing) {
+  asio::io_context io;
+  const asio::io_context::strand strand(io);
+  bool inStrand = false;
+  asyncGet(failed<int>(), asio::bind_executor(strand, [&](const std::exception_ptr&, int) {
+             inStrand = strand.running_in_this_thread();
+           }));
+  io.run();
+  BOOST_TEST(inStrand);
+
+  Promise<std::thread::id> ran;
+  asyncGet(failed<int>(),
+           [&ran](const std::exception_ptr&, int) { ran.setValue(std::this_thread::get_id()); });
+  BOOST_TEST(awaited(ran.getFuture()) != std::this_thread::get_id());
+}
+
+BOOST_AUTO_TEST_CASE(decorate_sees_the_task_but_not_the_wait) {
+  int decorated = 0;
+  ThreadPoolExecutor pool(
+      {.decorate = [&decorated](Task task) { return ++decorated, std::move(task); }});
+  BOOST_TEST(*receive<int>(pool.submit([] { return 1; })).value == 1);
+  BOOST_TEST(decorated == 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_context_that_dies_first_destroys_the_handler_even_in_a_race) {
+  ThreadPoolExecutor pool;
+  for (int round = 0; round < 500; ++round) {
+    Promise<int> promise;
+    const auto capture = std::make_shared<int>(0);
+    {
+      asio::io_context io;
+      asyncGet(promise.getFuture(), asio::bind_executor(io, [capture](const std::exception_ptr&,
+                                                                      int n) { *capture = n; }));
+      if (round % 2 == 1) {
+        pool.execute([&promise] { promise.setValue(1); });
+        std::this_thread::yield();
+      }
+    }
+    BOOST_TEST(capture.use_count() == 1);
+    if (round % 2 == 0) {
+      promise.setValue(1);
+    }
+    pool.awaitIdle();
+    BOOST_TEST(*capture == 0);
+  }
+}
+
+#if BOOST_VERSION >= 107700
+
+BOOST_AUTO_TEST_CASE(terminal_cancellation_through_the_slot_cancels_the_future) {
+  asio::io_context io;
+  asio::cancellation_signal signal;
+  Promise<int> promise;
+  Received<int> received;
+  asyncGet(promise.getFuture(), asio::bind_cancellation_slot(signal.slot(), received.on(io)));
+  signal.emit(asio::cancellation_type::total);
+  BOOST_TEST(!promise.stopToken().stop_requested());
+  signal.emit(asio::cancellation_type::terminal);
+  BOOST_TEST(promise.stopToken().stop_requested());
+  io.run();
+  BOOST_TEST(holds<Cancelled>(received.error));
+  BOOST_TEST(!signal.slot().has_handler());
+}
+
+#endif
+
+#ifdef BOOST_ASIO_HAS_CO_AWAIT
+
+asio::awaitable<void> awaitBoth(Future<std::unique_ptr<int>> good, Future<void> bad,
+                                std::string& story) {
+  const auto value = co_await asyncGet(std::move(good), asio::use_awaitable);
+  story += std::to_string(*value);
+  try {
+    co_await asyncGet(std::move(bad), asio::use_awaitable);
+  } catch (const std::range_error& error) {
+    story += error.what();
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_coroutine_gets_the_value_or_the_exception) {
+  ThreadPoolExecutor pool;
+  asio::io_context io;
+  std::string story;
+  auto good = pool.submit([] { return std::make_unique<int>(5); });
+  asio::co_spawn(asio::any_io_executor(io.get_executor()),
+                 awaitBoth(std::move(good), failed<void>(), story), asio::detached);
+  io.run();
+  BOOST_TEST(story == "5failed");
+}
+
+#endif
+
+BOOST_AUTO_TEST_SUITE_END()
