@@ -54,7 +54,7 @@ else()
   message(STATUS "rota: leaving out rota::cron, as cctz was not found")
 endif()
 
-if(prometheus-cpp_FOUND AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/prometheus")
+if(prometheus-cpp_FOUND)
   rota_add_library(rota_prometheus prometheus FOLDERS prometheus)
   target_link_libraries(rota_prometheus PUBLIC rota::rota prometheus-cpp::core)
 else()

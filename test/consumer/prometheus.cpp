@@ -2,9 +2,11 @@
 
 #include <rota/rota.hpp>
 
+#include <prometheus/text_serializer.h>
+
 int main() {
-  auto pool = rota::Executors::newFixedThreadPool(1);
-  rota::PrometheusCollector collector;
-  collector.add(pool);
-  return collector.Collect().empty() ? 1 : 0;
+  rota::ThreadPoolExecutor pool({.name = "consumer"});
+  const rota::PrometheusCollector collector(pool);
+  const std::string text = prometheus::TextSerializer().Serialize(collector.Collect());
+  return text.find("rota_threads{pool=\"consumer\"} 0") == std::string::npos ? 1 : 0;
 }

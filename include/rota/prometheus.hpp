@@ -1,0 +1,52 @@
+#pragma once
+
+#include <rota/service/executor_service.hpp>
+
+#include <prometheus/collectable.h>
+#include <prometheus/metric_family.h>
+
+#include <concepts>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+namespace rota {
+namespace detail {
+class Pool;
+}
+
+/// Exports the figures of pools, single-thread executors and schedulers, read afresh at each
+/// scrape. Thread-safe. Link with `rota::prometheus`.
+///
+/// It owns no executor. One drops out when it and its futures are gone, or when it has terminated
+/// and another of its name is added.
+///
+/// Labels are the names of pools and jobs. A name that repeats gets `#2`, `#3`, ...; a job with
+/// none is `unnamed`; and bytes that are not UTF-8 become U+FFFD.
+class PrometheusCollector final : public prometheus::Collectable {
+ public:
+  PrometheusCollector() = default;
+
+  template <std::derived_from<ExecutorService>... Services>
+  explicit PrometheusCollector(Services&... executors) {
+    (add(executors), ...);
+  }
+
+  /// Does nothing the second time. Throws `std::invalid_argument` for a `TaskScope` or a
+  /// `SerialExecutor`, whose tasks are counted by the pool that runs them.
+  void add(ExecutorService& executor);
+
+  [[nodiscard]] std::vector<prometheus::MetricFamily> Collect() const override;
+
+ private:
+  struct Source {
+    std::weak_ptr<detail::Pool> pool;
+    std::string label;
+  };
+
+  mutable std::mutex mutex_;  // Guards sources_.
+  std::vector<Source> sources_;
+};
+
+}  // namespace rota
