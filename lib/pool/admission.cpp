@@ -2,6 +2,7 @@
 // to a new thread up to the maximum; else it is refused.
 
 #include <algorithm>
+#include <utility>
 
 #include "core/chaos.hpp"
 #include "core/scope_exit.hpp"
@@ -216,7 +217,7 @@ void Pool::release() noexcept {
   // A worker that stayed for the holds saw them under the mutex, and is asleep by the time we have
   // it.
   Lock lock(mutex_);
-  const bool stayedForUs = state() != State::running || (started_ == 1 && mayTimeOut());
+  const bool stayedForUs = std::exchange(sleepsForHolds_, false) || state() != State::running;
   lock.unlock();
   if (stayedForUs) {
     wakeAll();

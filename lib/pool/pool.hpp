@@ -150,7 +150,9 @@ class Pool : public ServiceCore {
   bool startWorker(Lock& lock, std::size_t limit, Task* firstTask) noexcept;
   void startWorkersForBacklog(Lock& lock, std::size_t most) noexcept;
   static void threadMain(Worker& worker) noexcept;
+  [[nodiscard]] bool hasSpareWorker() const noexcept;
   [[nodiscard]] bool mayTimeOut() const noexcept;
+  [[nodiscard]] bool isFinished() const noexcept;
   bool tryRetire(Worker& worker, bool timedOut) noexcept;
   void finishExit(Worker& worker) noexcept;
 
@@ -192,6 +194,8 @@ class Pool : public ServiceCore {
   std::size_t exiting_ = 0;                     // Threads that have left, but not yet their hook.
   std::size_t threadsNamed_ = 0;
   bool paused_ = false;
+  // A worker went to sleep with no keep-alive because of a hold, so release() must wake it.
+  bool sleepsForHolds_ = false;
   bool sealed_ = false;       // Shut down, and every producer that got in before that has left.
   std::thread::id tidier_;    // The thread inside the terminated hook.
   boost::thread lastToExit_;  // Each exiting thread joins the one before, and close() the last.

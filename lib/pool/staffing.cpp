@@ -116,16 +116,23 @@ void Pool::threadMain(Worker& worker) noexcept {
   }
 }
 
+bool Pool::hasSpareWorker() const noexcept {
+  return (limits_.coreTimesOut || started_ > limits_.core) && !paused_;
+}
+
 bool Pool::mayTimeOut() const noexcept {
-  return (limits_.coreTimesOut || started_ > limits_.core) && !paused_ &&
-         (started_ > 1 || holds_.load() == 0);
+  return hasSpareWorker() && (started_ > 1 || holds_.load() == 0);
+}
+
+/// Whether no worker will ever have another task.
+bool Pool::isFinished() const noexcept {
+  // Holds first: one is released only after its task is in the queue.
+  return state() >= State::stop || (sealed_ && holds_.load() == 0 && backlog_.isDrained());
 }
 
 /// With the mutex held, by a searcher. Takes it off the pool if it has a reason to go and may.
 bool Pool::tryRetire(Worker& worker, bool timedOut) noexcept {
-  // Holds first: one is released only after its task is in the queue.
-  const bool done =
-      state() >= State::stop || (sealed_ && holds_.load() == 0 && backlog_.isDrained());
+  const bool done = isFinished();
   const bool surplus = started_ > limits_.maximum;
   if (!done && !surplus && !(timedOut && mayTimeOut())) {
     return false;

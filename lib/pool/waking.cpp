@@ -67,7 +67,8 @@ bool Pool::rest(Worker& worker) noexcept {
     // we see the new task, or its producer sees us.
     idle_.push(worker);
     chaos();
-    if (!paused_ && backlog_.hasNext()) {
+    // A purge may have taken the task that tryRetire() stayed for, and a purge wakes nobody.
+    if ((!paused_ && backlog_.hasNext()) || isFinished()) {
       idle_.remove(worker);
       return true;
     }
@@ -78,6 +79,7 @@ bool Pool::rest(Worker& worker) noexcept {
       roomMade_.notifyAll();
     }
     const auto keepAlive = mayTimeOut() ? std::optional<Duration>(limits_.keepAlive) : std::nullopt;
+    sleepsForHolds_ = sleepsForHolds_ || (!keepAlive && hasSpareWorker());
     lock.unlock();
     if (sleep(worker, keepAlive)) {
       return true;
