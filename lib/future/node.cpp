@@ -163,7 +163,9 @@ bool Node::cancel(bool mayInterrupt) noexcept {
 
 void Node::expire() noexcept {
   Agenda agenda;
-  abort(Failure::of(std::make_exception_ptr(TimedOut()), this), true, agenda);
+  if (!abort(Failure::of(std::make_exception_ptr(TimedOut()), this), true, agenda)) {
+    interruptRunner(locked());  // cancel(false) lets a task run on, but not past its timeout.
+  }
 }
 
 /// Ends the node from outside, whether or not it is running.
@@ -188,24 +190,32 @@ bool Node::abort(const FailurePtr& failure, bool mayInterrupt, Agenda& agenda) n
     return false;
   }
   const FollowUp todo = followUpFor(sources);
-  if (mayInterrupt && frame_ != nullptr) {
-    // The token first, so that a task which is interrupted finds it fired.
-    std::stop_source source = frame_->requestStop();
+  if (mayInterrupt) {
+    interruptRunner(std::move(lock));
+  } else {
     lock.unlock();
-    {
-      const NoInterruption quiet;
-      source.request_stop();
-    }
-    chaos();
-    lock.lock();
-    if (frame_ != nullptr) {
-      frame_->interrupt();
-    }
   }
-  lock.unlock();
   cancelled();
   agenda.add(*this, todo);
   return true;
+}
+
+void Node::interruptRunner(BoostLock lock) noexcept {
+  if (frame_ == nullptr) {
+    return;
+  }
+  // The token first, so that a task which is interrupted finds it fired.
+  std::stop_source source = frame_->requestStop();
+  lock.unlock();
+  {
+    const NoInterruption quiet;
+    source.request_stop();
+  }
+  chaos();
+  lock.lock();
+  if (frame_ != nullptr) {
+    frame_->interrupt();
+  }
 }
 
 bool Node::cancelUnstarted(ExecutorCore* queue) noexcept {

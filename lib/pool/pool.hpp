@@ -73,7 +73,7 @@ class Pool : public ServiceCore {
   void close() override;
   void disown() noexcept final;
   bool awaitTermination(TimePoint deadline) final;
-  bool awaitIdle(TimePoint deadline) final;
+  bool awaitIdle(TimePoint deadline) override;
   void pause();
   void resume();
   [[nodiscard]] State state() const noexcept { return state_.load(); }

@@ -180,6 +180,7 @@ class Node : public TaskControl {
   FailurePtr runCallable(bool interruptible, Agenda& agenda) noexcept;
   FailurePtr attempt(TaskFrame& frame) noexcept;
   void dropCallable() noexcept;
+  void interruptRunner(BoostLock lock) noexcept;
   bool publish(const FailurePtr& failure) noexcept;
   bool endClaim(BoostLock lock, const FailurePtr& failure, Agenda& agenda,
                 Sources sources = Sources::leave) noexcept;
