@@ -1,0 +1,169 @@
+#!/usr/bin/env bash
+# Drives the server example with curl, on loopback. Usage: server_test.sh BUILD_DIR
+server=$1/doc/examples/server
+if [[ ! -x $server ]]; then
+  echo "skipped: $server was not built"
+  exit 77
+fi
+source "$(dirname "${BASH_SOURCE[0]}")/../support/server.sh"
+
+forever=3600000
+
+# expect WHAT ACTUAL EXPECTED
+expect() { [[ $2 == "$3" ]] || fail "$1 is '$2', not '$3'"; }
+
+status() { fetch --output /dev/null --write-out '%{http_code}\n' "${@:2}" "$url$1"; }
+
+# statuses COUNT TARGET: all at once, each on a connection of its own.
+statuses() {
+  local requests=() i
+  for ((i = 0; i < $1; ++i)); do
+    requests+=(--output /dev/null "$url$2")
+  done
+  fetch --parallel --parallel-immediate --parallel-max "$1" --write-out '%{http_code}\n' \
+    "${requests[@]}"
+}
+
+tasks() { metric "rota_tasks_$1{pool=\"work\"}"; }
+tasks_are() { [[ $(tasks "$1") == "$2" ]]; }
+logged() { grep -q "$1" "$scratch/log"; }
+count() { grep -c "^$1$" "$scratch/statuses" || true; }
+report_has_succeeded() {
+  [[ -n $(metric 'rota_job_last_success_timestamp_seconds{pool="jobs",job_name="report"}') ]]
+}
+connect() { exec {connection}<>"/dev/tcp/127.0.0.1/${url##*:}"; }
+
+bad_flags_name_their_cause() {
+  local flags code
+  for flags in "--port 65536" "--threads 0" "--queue=-1" "--deadline soon" "--colour"; do
+    code=0
+    # shellcheck disable=SC2086
+    timeout 60 "$server" $flags 2>"$scratch/log" || code=$?
+    expect "the status for $flags" $code 2
+    logged "[-]${flags:1:5}" || fail "the message does not name $flags"
+  done
+  "$server" --help >"$scratch/log"
+  logged '[-]-queue N' || fail "--help does not list the flags"
+}
+
+good_and_bad_requests_get_their_status() {
+  start_server --deadline $forever
+  expect "the reply" "$(fetch "$url/work?ms=3")" "request 1 worked for 3 ms"
+  local query line
+  for query in "" "?" "?ms=" "?ms=-1" "?ms=1.5" "?ms=ten" "?ms=3600001" "?ms=99999999999" "?n=1"; do
+    expect "/work$query" "$(status "/work$query")" 400
+  done
+  expect "the count of 400s" "$(replies 400)" 9
+  expect "an unknown path" "$(status /workshop)" 404
+  expect "a POST" "$(status '/work?ms=1' --data x)" 405
+
+  connect
+  printf 'not http\r\n\r\n' >&"$connection"
+  read -r -t 60 line <&"$connection"
+  expect "the reply to nonsense" "$line" $'HTTP/1.1 400 Bad Request\r'
+  exec {connection}>&-
+  stop_server
+}
+
+a_request_past_its_deadline_gets_504_and_frees_its_worker() {
+  start_server --threads 1 --deadline 200
+  expect "the status" "$(status "/work?ms=$forever")" 504
+  eventually tasks_are queued 0
+  eventually tasks_are active 0
+  stop_server
+}
+
+a_full_pool_answers_503_and_so_does_work_that_outlasts_the_grace() {
+  start_server --threads 1 --queue 2 --deadline $forever --grace 0 --report 20 --slow 0
+  status "/work?ms=$forever" >"$scratch/running" &
+  eventually tasks_are active 1
+  statuses 2 "/work?ms=$forever" >"$scratch/queued" &
+  eventually tasks_are queued 2
+
+  statuses 10 "/work?ms=0" >"$scratch/statuses"
+  expect "the number refused" "$(count 503)" 10
+  expect "the pool's rejections" "$(tasks rejected_total)" 10
+  eventually logged "^threads=1 active=1 queued=2 completed=0 failed=0 rejected=10$"
+  eventually logged "^slow: request [0-9]* has run on work-1 for [0-9]* ms$"
+  eventually report_has_succeeded
+
+  stop_server
+  wait
+  expect "what was in flight" "$(cat "$scratch"/{running,queued} | xargs)" "503 503 503"
+  logged "^request [1-9][0-9]* was cancelled while it ran$" || fail "the task was not cancelled"
+}
+
+under_overload_every_request_is_answered_and_counted() {
+  start_server --threads 2 --queue 4 --deadline 300 --report 20
+  {
+    statuses 100 "/work?ms=2" &
+    statuses 100 "/work?ms=$forever"
+    wait $!
+    statuses 100 "/work?ms=20"
+  } | cat >"$scratch/statuses"
+  echo "  200: $(count 200), 503: $(count 503), 504: $(count 504)"
+  expect "the number answered" $(($(count 200) + $(count 503) + $(count 504))) 300
+
+  local code
+  for code in 200 503 504; do
+    expect "the count of ${code}s" "$(replies $code)" "$(count $code)"
+  done
+  expect "the pool's rejections" "$(tasks rejected_total)" "$(count 503)"
+  eventually tasks_are queued 0
+  eventually tasks_are active 0
+  # A request that timed out in the queue never ran.
+  local ran
+  ran=$(tasks completed_total)
+  ((ran >= $(count 200) && ran <= $(count 200) + $(count 504))) || fail "$ran tasks ran"
+  expect "the histogram's count" "$(metric 'rota_task_run_seconds_count{pool="work"}')" "$ran"
+
+  fetch "$url/metrics" | promtool check metrics || fail "promtool refuses the metrics"
+  stop_server
+}
+
+# accepted COUNT: the pool has that many tasks in hand, or has run them all.
+accepted() {
+  fetch "$url/metrics" | awk -v wanted="$1" '
+    /^rota_tasks_(active|queued)\{pool="work"/ { in_hand += $2 }
+    /^rota_tasks_completed_total\{pool="work"/ { completed = $2 }
+    END { exit in_hand < wanted && completed < wanted }'
+}
+
+sigterm_loses_no_request_in_flight() {
+  start_server --threads 2 --queue 8 --deadline $forever --grace $forever
+  local idle half_sent line
+  # The second request is half sent by the time that the first is answered.
+  connect && half_sent=$connection
+  printf 'GET /none HTTP/1.1\r\n\r\nGET /work?ms=1 HTTP/1.1\r\n' >&"$half_sent"
+  until [[ ${line-} == try* ]]; do read -r -t 60 line <&"$half_sent"; done
+  connect && idle=$connection
+  statuses 4 "/work?ms=700" >"$scratch/statuses" &
+  eventually accepted 4
+
+  kill -TERM "$pid"
+  eventually logged "^stopping"
+  local code=0
+  status /metrics >/dev/null 2>&1 || code=$?
+  expect "curl's status for a new connection" $code 7
+  timeout 20 cat <&"$idle" || fail "an idle connection was kept"
+  printf '\r\n' >&"$half_sent"
+  timeout 60 cat <&"$half_sent" >"$scratch/reply"
+  grep -q "^HTTP/1.1 200" "$scratch/reply" || fail "the half-sent request was lost"
+  grep -q "^Connection: close" "$scratch/reply" || fail "the client was not told to leave"
+
+  await_exit
+  wait
+  expect "the number that finished" "$(count 200)" 4
+  logged "cut off: 0$" || fail "a connection was cut off"
+}
+
+for test in \
+  bad_flags_name_their_cause \
+  good_and_bad_requests_get_their_status \
+  a_request_past_its_deadline_gets_504_and_frees_its_worker \
+  a_full_pool_answers_503_and_so_does_work_that_outlasts_the_grace \
+  under_overload_every_request_is_answered_and_counted \
+  sigterm_loses_no_request_in_flight; do
+  echo "$test"
+  $test
+done
