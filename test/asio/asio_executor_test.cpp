@@ -110,6 +110,19 @@ BOOST_AUTO_TEST_CASE(a_strand_keeps_order_on_every_kind_of_executor) {
   unbounded.close();
 }
 
+BOOST_AUTO_TEST_CASE(a_strand_keeps_order_on_a_users_executor_that_runs_tasks_inline) {
+  struct Inline final : Executor {
+    void execute(Task task) override { task(); }
+  } own;
+  const asio::any_io_executor strand = asio::make_strand(asioExecutor(own));
+  std::string order;
+  asio::post(strand, [&] {
+    asio::post(strand, [&order] { order += 'b'; });
+    order += 'a';
+  });
+  BOOST_TEST(order == "ab");
+}
+
 BOOST_AUTO_TEST_CASE(a_handler_that_throws_is_reported_and_its_strand_goes_on) {
   Reports reports;
   ThreadPoolExecutor pool({.corePoolSize = 2, .onError = reports.handler()});
