@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 
+#include "core/fence.hpp"
 #include "core/spin.hpp"
 
 namespace rota::detail {
@@ -11,40 +12,46 @@ namespace rota::detail {
 /// Lets a rare change wait out the threads that are inside a short, hot section.
 ///
 /// The hot side takes a `Pass` and then reads a flag; the rare side writes the flag and then calls
-/// `drain` or `isEmpty`. All four steps are sequentially consistent, so either the pass holder sees
-/// the flag or the rare side sees the pass.
+/// `drain` or `isEmpty`. The light fence in the one pairs with the heavy fence in the other, so
+/// either the pass holder sees the flag or the rare side sees the pass.
 ///
-/// While they last, each thread has a lane to itself, the same in every gate. It then shares no
-/// cache line, and leaves with a plain store.
+/// While they last, each thread has a lane to itself, the same in every gate. A pass then costs no
+/// locked instruction, and no cache line that another thread writes.
 class Gate {
  public:
   class Pass {
    public:
     explicit Pass(Gate& gate) noexcept
         : lane_(laneOfThisThread()), inside_(gate.lanes_[lane_].inside) {
-      inside_.fetch_add(1);
+      count(1);
+      lightFence();
     }
     Pass(const Pass&) = delete;
     Pass& operator=(const Pass&) = delete;
-    ~Pass() {
-      if (lane_ == sharedLane) {
-        inside_.fetch_sub(1, std::memory_order_release);
+    ~Pass() { count(-1); }
+
+   private:
+    // The release on leaving publishes the section to drain() and isEmpty().
+    void count(int change) noexcept {
+      if (lane_ == sharedLane) [[unlikely]] {
+        inside_.fetch_add(change, std::memory_order_release);
       } else {
-        inside_.store(inside_.load(std::memory_order_relaxed) - 1, std::memory_order_release);
+        inside_.store(inside_.load(std::memory_order_relaxed) + change, std::memory_order_release);
       }
     }
 
-   private:
     const unsigned lane_;
-    std::atomic<unsigned>& inside_;
+    std::atomic<int>& inside_;
   };
 
   [[nodiscard]] bool isEmpty() const noexcept {
+    heavyFence();
     return std::ranges::all_of(lanes_, [](const Lane& lane) { return lane.inside.load() == 0; });
   }
 
   /// Returns once every pass that was taken before the call has been given up.
   void drain() const noexcept {
+    heavyFence();
     for (const Lane& lane : lanes_) {
       for (Backoff backoff; lane.inside.load() != 0;) {
         backoff.wait();
@@ -57,7 +64,7 @@ class Gate {
   static constexpr unsigned noLane = sharedLane + 1;
 
   struct alignas(cacheLine) Lane {
-    std::atomic<unsigned> inside{0};
+    std::atomic<int> inside{0};
   };
 
   static unsigned laneOfThisThread() noexcept {

@@ -38,6 +38,11 @@ struct TaskAccess {
     return task.ops_ == &ticketOps ? ticket(task.storage_.data()).get() : nullptr;
   }
 
+  /// Whether it is a bare callable, and none of the user's code runs but the call itself.
+  static bool isTrivial(const Task& task) noexcept {
+    return task.ops_->relocate == nullptr && task.ops_->destroy == nullptr;
+  }
+
   /// Whether moving the task runs none of the user's code, and so may happen under a lock.
   static bool movesAsBytes(const Task& task) noexcept { return task.ops_->relocate == nullptr; }
 };

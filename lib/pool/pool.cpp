@@ -33,6 +33,7 @@ Pool::Pool(ThreadPoolOptions options, bool inOrder)
              std::move(options.beforeExecute), std::move(options.afterExecute),
              std::move(options.terminated)},
       observed_(timeTasks_ || hooks_.beforeExecute || hooks_.afterExecute),
+      runsStreaks_(!observed_ && options.queue.kind() == WorkQueue::Kind::segmented),
       mostSpinners_(std::max(1U, static_cast<unsigned>(processorsInAffinityMask() / 2))),
       backlog_(options.queue, *this) {
   history_.name = environment_.name;

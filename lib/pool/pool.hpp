@@ -169,6 +169,7 @@ class Pool : public ServiceCore {
   // running.cpp
   void work(Worker& worker) noexcept;
   void run(Worker& worker, Task& task) noexcept;
+  void runStreak(Worker& worker, Task& task) noexcept;
   template <class Body>
   void observe(Worker& worker, const TaskControl* task, const Body& body) noexcept;
   /// Inside a handler: reports what escaped from a task with no future, and returns it.
@@ -217,7 +218,8 @@ class Pool : public ServiceCore {
   const bool growsFirst_;  // An idle or new worker is tried before the queue.
   const Environment environment_;
   const Hooks hooks_;
-  const bool observed_;  // Whether every task needs more than to be run and counted.
+  const bool observed_;     // Whether every task needs more than to be run and counted.
+  const bool runsStreaks_;  // Only the segmented store may be popped with interruption on.
   const unsigned mostSpinners_;
 
   // Thread-safe in themselves.

@@ -42,10 +42,32 @@ void Pool::work(Worker& worker) noexcept {
   Task task = std::move(worker.mailbox);
   const auto busy = [&worker] { return worker.busy.load(std::memory_order_relaxed); };
   while (task || (busy() && take(task)) || search(worker, task)) {
-    run(worker, task);
-    task = nullptr;
+    if (runsStreaks_ && TaskAccess::isTrivial(task)) {
+      runStreak(worker, task);
+    } else {
+      run(worker, task);
+      task = nullptr;
+    }
   }
   ownWorker = nullptr;
+}
+
+/// Runs trivial tasks for as long as they come, and leaves in `task` the first that is not.
+/// Turning interruption on and off costs as much as one of them, so it stays on in between.
+void Pool::runStreak(Worker& worker, Task& task) noexcept {
+  try {
+    ThreadContext::current()->callInterruptibly([&] {
+      do {
+        chaos();
+        task();
+        task = nullptr;
+        count(worker, false);
+      } while (take(task) && TaskAccess::isTrivial(task));
+    });
+  } catch (...) {
+    task = nullptr;
+    count(worker, reportEscape(nullptr) != nullptr);
+  }
 }
 
 void Pool::run(Worker& worker, Task& task) noexcept {

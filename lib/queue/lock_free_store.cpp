@@ -113,8 +113,9 @@ class LockFreeStore final : public TaskStore {
   }
 
   void divert() noexcept {
-    diverted_.store(true);
-    consumers_.drain();
+    if (!diverted_.exchange(true)) {
+      consumers_.drain();
+    }
   }
 
   static constexpr std::size_t initialNodes = 64;

@@ -14,8 +14,12 @@ constexpr std::size_t longBacklog = 4096;
 
 }  // namespace
 
-Segment* Segment::allocate(std::size_t backlog) {
-  if (backlog >= longBacklog) {
+std::size_t Segment::bytesFor(std::size_t backlog) noexcept {
+  return backlog < longBacklog ? smallest : hugePageBytes;
+}
+
+Segment* Segment::allocate(std::size_t size) {
+  if (size != smallest) {
     return ::new (mapHugePage()) Segment{.bytes = hugePageBytes};
   }
   void* const memory = std::memset(::operator new(smallest, alignment), 0, smallest);

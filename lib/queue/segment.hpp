@@ -17,10 +17,10 @@ class alignas(cacheLine) Slot {
  public:
   using Index = std::uint64_t;
 
-  /// Sequentially consistent: the write that `TaskStore::push` must end in.
+  /// The release publishes the task to `isFilled`.
   void fill(Index index, Task& source) noexcept {
     ::new (storage_.data()) Task(std::move(source));
-    stamp().store(index + 1);
+    stamp().store(index + 1, std::memory_order_release);
   }
   [[nodiscard]] bool isFilled(Index index) noexcept { return stamp().load() == index + 1; }
 
@@ -48,8 +48,10 @@ static_assert(sizeof(Slot) == cacheLine);
 struct alignas(cacheLine) Segment {
   static constexpr std::size_t smallest = std::size_t{16} << 10;
 
-  /// A segment suited to a queue that holds `backlog` tasks. Throws `std::bad_alloc`.
-  static Segment* allocate(std::size_t backlog);
+  /// The size that suits a queue of `backlog` tasks.
+  static std::size_t bytesFor(std::size_t backlog) noexcept;
+  /// Throws `std::bad_alloc`.
+  static Segment* allocate(std::size_t size);
   static void deallocate(Segment* segment) noexcept;
 
   [[nodiscard]] Slot* slots() noexcept { return reinterpret_cast<Slot*>(this + 1); }

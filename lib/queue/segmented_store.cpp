@@ -2,8 +2,10 @@
 #include <vector>
 
 #include "core/chaos.hpp"
+#include "core/fence.hpp"
 #include "core/scope_exit.hpp"
 #include "core/task_access.hpp"
+#include "core/thread_context.hpp"
 #include "queue/segment.hpp"
 #include "queue/task_store.hpp"
 
@@ -26,7 +28,9 @@ void prefetchAhead(const Slot& slot) noexcept {
 /// one of them when it is. The two ends share no cache line but the slots themselves.
 class SegmentedStore final : public TaskStore {
  public:
-  SegmentedStore() : last_(Segment::allocate(0)), head_(last_) { openToProducers(*last_); }
+  SegmentedStore() : last_(Segment::allocate(Segment::smallest)), head_(last_) {
+    openToProducers(*last_);
+  }
 
   ~SegmentedStore() override {
     for (Task task; pop(task);) {
@@ -50,9 +54,10 @@ class SegmentedStore final : public TaskStore {
       Slot* const slots = tailSlots_.load(std::memory_order_relaxed);
       const Index first = tailFirst_.load(std::memory_order_relaxed);
       chaos();
-      if (tail_.compare_exchange_strong(index, index + 1, std::memory_order_acq_rel)) {
+      if (tail_.compare_exchange_strong(index, index + 1)) {
         chaos();
         slots[index - first].fill(index, task);
+        lightFence();
         prefetchAhead(slots[index - first]);
         return;
       }
@@ -78,13 +83,25 @@ class SegmentedStore final : public TaskStore {
       lease = leaseOn(*head_);
     }
     chaos();
+    const NoInterruption quiet;
     task = std::move(slot->task());
     return true;
   }
 
   bool hasNext() noexcept override {
-    const HeadLock lock(*this);
-    return front() != nullptr;
+    // A producer that has yet to claim its index will see what the caller wrote. One that is
+    // between claim and stamp is nearly always about to finish; if not, the fences settle it.
+    constexpr int looks = 4;
+    for (int look = 0;; ++look) {
+      {
+        const HeadLock lock(*this);
+        const bool filled = front() != nullptr;
+        if (filled || look == looks || tail_.load() == headIndex()) {
+          return filled;
+        }
+      }
+      look + 1 < looks ? relax(8) : heavyFence();
+    }
   }
 
   std::size_t size() noexcept override {
@@ -162,8 +179,7 @@ class SegmentedStore final : public TaskStore {
     if (segment.users.fetch_sub(1, std::memory_order_acq_rel) != 1) {
       return;
     }
-    Segment* surplus = segment.bytes == Segment::smallest ? spare_.exchange(&segment) : &segment;
-    if (surplus != nullptr) {
+    if (Segment* surplus = spare_.exchange(&segment)) {
       Segment::deallocate(surplus);
     }
   }
@@ -215,9 +231,13 @@ class SegmentedStore final : public TaskStore {
     if (last_->end() != index) {
       return;
     }
+    const std::size_t bytes = Segment::bytesFor(index - headIndex());
     Segment* segment = spare_.exchange(nullptr);
+    if (segment != nullptr && segment->bytes != bytes) {
+      Segment::deallocate(std::exchange(segment, nullptr));
+    }
     if (segment == nullptr) {
-      segment = Segment::allocate(index - headIndex());
+      segment = Segment::allocate(bytes);
     }
     segment->first = index;
     segment->next.store(nullptr, std::memory_order_relaxed);

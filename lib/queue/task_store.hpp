@@ -21,8 +21,9 @@ class TaskStore {
   TaskStore& operator=(const TaskStore&) = delete;
   virtual ~TaskStore() = default;
 
-  /// Moves from `task`, unless it throws. Ends in a sequentially consistent write that `hasNext`
-  /// reads: the waking protocol rests on that.
+  /// Moves from `task`, unless it throws. The waking protocol rests on this: of one thread that
+  /// pushes and then reads, and another that writes and then calls `hasNext`, at least one sees the
+  /// other, provided that their own read and write are sequentially consistent.
   virtual void push(Task& task) = 0;
 
   /// Moves the next task into `task`, which is empty.
