@@ -1,4 +1,4 @@
-// How nodes are joined, and how word that one has stopped travels on.
+// How nodes are joined, how a cancellation travels back, and how word of a stop travels on.
 
 #include <rota/future/detail/node.hpp>
 
@@ -37,13 +37,13 @@ void Node::listen(Link& link, boost::shared_ptr<Listener> listener, Agenda& agen
 
 void Node::addSource(Link& link, NodePtr source, Listener& listener) noexcept {
   NodePtr previous = source;
-  {
-    const BoostLock lock = locked();
-    link.source.swap(previous);
-    ++active_;
-  }
-  // A claimer that is going to cancel the sources may have looked already.
-  if (isClaimed() && !source->cancel(true) && source->failure_ != nullptr) {
+  BoostLock lock = locked();
+  link.source.swap(previous);
+  ++active_;
+  const bool unwanted = shedding_;
+  const bool interrupting = interrupting_;
+  lock.unlock();
+  if (unwanted && !source->cancel(interrupting) && source->failure_ != nullptr) {
     source->failure_->dismiss();
   }
   {
@@ -51,6 +51,26 @@ void Node::addSource(Link& link, NodePtr source, Listener& listener) noexcept {
     source->listen(link, {self(), &listener}, agenda);
   }
   announceChange();
+}
+
+void Node::cancelSources(bool mayInterrupt, Agenda& agenda, bool keepFailures,
+                         const Failure* kept) noexcept {
+  // Newest first, or a worker freed from one would start the next.
+  for (auto link = links().rbegin(); link != links().rend(); ++link) {
+    // Pairs with addSource(): either we see the new source, or it sees that we are shedding.
+    BoostLock lock = locked();
+    shedding_ = true;
+    interrupting_ = mayInterrupt;
+    const NodePtr source = link->borrowed ? nullptr : link->source;
+    lock.unlock();
+    if (!source ||
+        (!source->isDone() && source->abort(Failure::cancellation(), mayInterrupt, agenda))) {
+      continue;
+    }
+    if (!keepFailures && source->failure_ != nullptr && source->failure_ != kept) {
+      source->failure_->dismiss();
+    }
+  }
 }
 
 NodePtr Node::sourceToHelp(std::size_t index) noexcept {

@@ -120,22 +120,24 @@ bool Node::publish(const FailurePtr& failure) noexcept {
 bool Node::endClaim(BoostLock lock, const FailurePtr& failure, Agenda& agenda,
                     Sources sources) noexcept {
   const bool won = publish(failure);
-  returned_ = true;
   if (won && outcome() != Outcome::failure && listeners_ == nullptr && active_ == 1 && pins_ == 1 &&
       links().empty() && !hasBoostContinuations(boostState())) [[likely]] {
+    returned_ = true;
     active_ = pins_ = 0;  // A lone task with nothing to report has nothing to follow up.
     return true;
   }
   if (!won) {
     lock.unlock();
     const NoInterruption quiet;
-    discardResult();
     if (failure) {
-      failure->dismiss();
+      failure->dismiss();  // The result is not ours: a promise's setter may be writing it.
+    } else {
+      discardResult();
     }
     lock.lock();
     ++pins_;
   }
+  returned_ = true;  // Only now, since a discarded result may have borrowed from a scope's owner.
   if (--active_ == 0) {
     waiters_.notifyAll();
   }
@@ -243,24 +245,6 @@ bool Node::deliverError(const std::exception_ptr& error, bool reportIfUnread) no
   return claim() && finish(Failure::of(error, reportIfUnread ? this : nullptr), agenda);
 }
 
-void Node::cancelSources(bool mayInterrupt, Agenda& agenda, bool keepFailures,
-                         const Failure* kept) noexcept {
-  for (const Link& link : links()) {
-    // The claim came before this lock. Pairs with addSource(): either we see the new source, or it
-    // sees the claim.
-    BoostLock lock = locked();
-    const NodePtr source = link.borrowed ? nullptr : link.source;
-    lock.unlock();
-    if (!source ||
-        (!source->isDone() && source->abort(Failure::cancellation(), mayInterrupt, agenda))) {
-      continue;
-    }
-    if (!keepFailures && source->failure_ != nullptr && source->failure_ != kept) {
-      source->failure_->dismiss();
-    }
-  }
-}
-
 void Node::abandon() noexcept {
   if (const Outcome seen = outcome(); seen == Outcome::value || seen == Outcome::cancelled) {
     return;
@@ -279,11 +263,19 @@ Node::FollowUp Node::followUpFor(Sources sources) noexcept {
   return {listeners_, sources, hasBoostContinuations(boostState())};
 }
 
-/// Runs once, after the node is done, under its first pin.
+/// Runs after the node is done, under its first pin. One that cancels its sources takes two turns,
+/// so that its listeners find the cancellation carried all the way back, and may wait for a stop.
 void Node::followUp(const FollowUp& todo, Agenda& agenda) noexcept {
   chaos();
-  if (todo.sources != Sources::leave) {
+  if (todo.sources != Sources::leave && !links().empty()) {
+    {
+      const BoostLock lock = locked();
+      ++pins_;
+    }
+    agenda.add(*this, {todo.listeners, Sources::leave, todo.boostContinues});
     cancelSources(todo.sources == Sources::interrupt, agenda);
+    unpin();
+    return;
   }
   for (Link* link = todo.listeners; link != nullptr; link = link->next) {
     link->listener->sourceDone(*link, agenda);

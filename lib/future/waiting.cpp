@@ -44,8 +44,8 @@ class Watch final : public Listener, public Awaited, public boost::enable_shared
 
   bool isOver() override { return root_.isDone(); }
 
-  NodePtr nextQueuedIn(const ExecutorCore* pool) override {
-    const auto queued = [pool](const Item* item) {
+  NodePtr nextQueuedFor(Helper& helper) override {
+    const auto queued = [pool = helper.pool()](const Item* item) {
       return item != nullptr && pool != nullptr && item->source->queuedIn() == pool;
     };
     while (!queued(candidate_)) {
@@ -58,6 +58,7 @@ class Watch final : public Listener, public Awaited, public boost::enable_shared
         ++candidate_->sourcesReached;
       }
       candidate_->source->throwIfHeldUp();
+      helper.awaits(candidate_->source);
     }
     return candidate_->source;
   }
@@ -186,7 +187,7 @@ void Node::awaitStopped() {
 }
 
 void Node::throwIfHeldUp() const {
-  if (launched_.load() && !isClaimed() && origin_->isHeldUpByThisThread()) {
+  if (isWaitingToStart() && origin_->isHeldUpByThisThread()) {
     throwDeadlock("a task of an in-order executor cannot wait for a later one");
   }
 }

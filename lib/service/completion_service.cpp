@@ -80,13 +80,14 @@ class Completions::Lists final : public std::enable_shared_from_this<Lists> {
       return taken != nullptr;
     }
 
-    NodePtr nextQueuedIn(const ExecutorCore* pool) override {
+    NodePtr nextQueuedFor(Helper& helper) override {
       std::unique_lock lock(lists.mutex_);
-      NodePtr next = firstQueuedIn(lists.pending_, pool);
+      NodePtr next = firstQueuedIn(lists.pending_, helper.pool());
       const NodePtr last = lists.pending_.empty() ? nullptr : lists.pending_.back().source;
       lock.unlock();
       if (last) {
         last->throwIfHeldUp();
+        helper.awaits(last);
       }
       return next;
     }

@@ -12,7 +12,7 @@ struct Member : Link, Listener, boost::intrusive::list_base_hook<> {};
 
 using Members = boost::intrusive::list<Member>;
 
-/// `Awaited::nextQueuedIn`, for tasks that were all offered to one executor in the order listed.
+/// `Awaited::nextQueuedFor`, for tasks that were all offered to one executor in the order listed.
 /// It stops at the first that is queued anywhere, so it passes over little but the running ones.
 inline NodePtr firstQueuedIn(const Members& members, const ExecutorCore* pool) noexcept {
   for (const Member& member : members) {

@@ -5,17 +5,12 @@
 #include <rota/service/serial_executor.hpp>
 #include <rota/service/task_scope.hpp>
 
-#include <algorithm>
+#include <iterator>
 
-#include "core/checks.hpp"
 #include "core/scope_exit.hpp"
 #include "core/task_access.hpp"
-#include "core/task_frame.hpp"
-#include "core/waiter.hpp"
 #include "future/agenda.hpp"
 #include "future/failure.hpp"
-#include "future/helping.hpp"
-#include "pool/pool.hpp"
 
 namespace rota {
 namespace detail {
@@ -43,41 +38,7 @@ boost::shared_ptr<Wrapped> wrap(std::shared_ptr<ExecutorCore> group, const Task&
   return wrapped;
 }
 
-bool isInside(const Member& member) noexcept {
-  return TaskFrame::isInside(*member.source);
-}
-
 }  // namespace
-
-struct TaskGroup::Entry final : Member {
-  void sourceChanged(Link& /*link*/) noexcept override { group->changed(*this); }
-
-  std::shared_ptr<TaskGroup> group;
-  // Guarded by the group's mutex.
-  Task ticket;  // While it is in line.
-  bool cancelled = false;
-};
-
-class TaskGroup::Emptied final : public Awaited {
- public:
-  Emptied(TaskGroup& group, bool untilShutDown) noexcept
-      : group_(group), untilShutDown_(untilShutDown) {}
-
-  bool isOver() override {
-    const Lock lock(group_.mutex_);
-    return (group_.shutDown_ || !untilShutDown_) && group_.inLine_.empty() &&
-           std::ranges::all_of(group_.passed_, isInside);
-  }
-
-  NodePtr nextQueuedIn(const ExecutorCore* pool) override {
-    const Lock lock(group_.mutex_);
-    return firstQueuedIn(group_.passed_, pool);
-  }
-
- private:
-  TaskGroup& group_;
-  const bool untilShutDown_;
-};
 
 TaskGroup::TaskGroup(std::shared_ptr<ExecutorCore> target, Kind kind)
     : target_(std::move(target)), kind_(kind) {
@@ -87,6 +48,8 @@ TaskGroup::TaskGroup(std::shared_ptr<ExecutorCore> target, Kind kind)
 }
 
 void TaskGroup::Prune::operator()() const noexcept {
+  // What a cancellation destroys may own the scope.
+  const auto keepAlive = group->weak_from_this().lock();
   group->cancelAll();
 }
 
@@ -204,18 +167,16 @@ void TaskGroup::passNextInLine() noexcept {
 }
 
 void TaskGroup::cancelAll() noexcept {
-  // Those in line go first, or each would be passed on as the one before it was cancelled. Each
-  // moves to the back as it is taken, so the search is never long.
+  // Newest first, or a worker freed from one would start the next. Each moves to the front as it
+  // is taken, so the search is never long.
   const auto next = [this]() -> NodePtr {
     const Lock lock(mutex_);
     pruned_ = true;
-    for (Members* list : {&inLine_, &passed_}) {
-      if (!list->empty() && !std::exchange(static_cast<Entry&>(list->front()).cancelled, true)) {
-        list->splice(list->end(), *list, list->begin());
-        return list->back().source;
-      }
+    if (passed_.empty() || std::exchange(static_cast<Entry&>(passed_.back()).cancelled, true)) {
+      return nullptr;
     }
-    return nullptr;
+    passed_.splice(passed_.begin(), passed_, std::prev(passed_.end()));
+    return passed_.front().source;
   };
   while (const NodePtr node = next()) {
     node->cancel(true);
@@ -236,6 +197,7 @@ std::vector<Task> TaskGroup::shutdownNow() {
   {
     const Lock lock(mutex_);
     unrun.reserve(inLine_.size());
+    pruned_ = true;
     inLine_.clear_and_dispose([&unrun](Member* member) {
       unrun.push_back(std::move(static_cast<Entry*>(member)->ticket));
     });
@@ -244,59 +206,6 @@ std::vector<Task> TaskGroup::shutdownNow() {
   }
   cancelAll();
   return unrun;
-}
-
-bool TaskGroup::thisThreadIsInside() const noexcept {
-  if (TaskFrame::current() == nullptr) {
-    return false;
-  }
-  const Lock lock(mutex_);
-  return std::ranges::any_of(passed_, isInside) || std::ranges::any_of(inLine_, isInside);
-}
-
-bool TaskGroup::isHeldUpByThisThread() const noexcept {
-  if (kind_ == Kind::serial && TaskFrame::current() != nullptr) {
-    const Lock lock(mutex_);
-    if (!passed_.empty() && isInside(passed_.front())) {
-      return true;
-    }
-  }
-  return target_->isHeldUpByThisThread();
-}
-
-void TaskGroup::awaitOthers(bool untilShutDown) {
-  Emptied emptied(*this, untilShutDown);
-  if (emptied.isOver()) {
-    return;
-  }
-  const bool inTask = Pool::ofThisWorker() != nullptr || TaskFrame::current() != nullptr;
-  const Waiter waiter;
-  const WaitList::Enlisted enlisted(inTask ? progressed_ : emptied_, mutex_, waiter.parker());
-  awaitHelping(emptied, waiter.parker());
-}
-
-bool TaskGroup::awaitIdle(TimePoint deadline) {
-  const auto idle = [this] {
-    const Lock lock(mutex_);
-    return passed_.empty() && inLine_.empty();
-  };
-  if (deadline != never || idle()) {
-    return waitUntil(emptied_, mutex_, deadline, idle);
-  }
-  if (thisThreadIsInside() || isHeldUpByThisThread()) {
-    throwDeadlock("a task cannot wait for an executor that is waiting for it");
-  }
-  awaitOthers(false);
-  return true;
-}
-
-bool TaskGroup::awaitTermination(TimePoint deadline) {
-  if (deadline != never) {
-    return waitUntil(emptied_, mutex_, deadline, [this] { return isTerminated(); });
-  }
-  awaitIdle(never);
-  awaitOthers(true);
-  return true;
 }
 
 void TaskGroup::close() {

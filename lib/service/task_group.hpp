@@ -9,6 +9,7 @@
 #include <stop_token>
 #include <vector>
 
+#include "future/helping.hpp"
 #include "service/member.hpp"
 
 namespace rota::detail {
@@ -16,7 +17,7 @@ namespace rota::detail {
 /// An executor with no threads, which passes tasks to another and tracks each until it has
 /// returned. A scope passes them on at once; a serial executor holds each until the one before has
 /// returned.
-class TaskGroup final : public ServiceCore {
+class TaskGroup final : public ServiceCore, public Line {
  public:
   enum class Kind { scope, serial };
 
@@ -37,8 +38,21 @@ class TaskGroup final : public ServiceCore {
   [[nodiscard]] bool isShutdown() const override;
   [[nodiscard]] bool isTerminated() const override;
 
+  [[nodiscard]] std::shared_ptr<Line> lastLine() noexcept override;
+  [[nodiscard]] NodePtr headQueuedIn(const ExecutorCore& pool) noexcept override;
+  [[nodiscard]] WaitList::Enlisted<std::mutex> enlist(Parker& parker) noexcept override {
+    return {progressed_, mutex_, parker};
+  }
+
  private:
-  struct Entry;
+  struct Entry final : Member {
+    void sourceChanged(Link& /*link*/) noexcept override { group->changed(*this); }
+
+    std::shared_ptr<TaskGroup> group;
+    // Guarded by the group's mutex.
+    Task ticket;  // While it is in line.
+    bool cancelled = false;
+  };
   class Emptied;
   struct Prune {
     TaskGroup* group;
@@ -46,11 +60,15 @@ class TaskGroup final : public ServiceCore {
   };
   using Lock = std::unique_lock<std::mutex>;
 
+  // Passing tasks on: task_group.cpp.
   [[nodiscard]] bool refuses(Admission how) const;
   void changed(Entry& entry) noexcept;
   void leave(Entry& entry) noexcept;
   void passNextInLine() noexcept;
+  /// Nothing may be in line.
   void cancelAll() noexcept;
+
+  // Waiting for them: task_group_waiting.cpp.
   [[nodiscard]] bool thisThreadIsInside() const noexcept;
   /// Waits for every task that the calling thread is not itself inside.
   void awaitOthers(bool untilShutDown);

@@ -19,8 +19,10 @@ namespace detail {
 
 /// A range of futures, passed as an rvalue since they are consumed.
 template <class R>
-concept FutureRange = !std::is_lvalue_reference_v<R> && std::ranges::forward_range<R> &&
-                      AnyFuture<std::ranges::range_value_t<R>>;
+concept FutureRange =
+    !std::is_lvalue_reference_v<R> && std::ranges::forward_range<R> &&
+    AnyFuture<std::ranges::range_value_t<R>> &&
+    std::same_as<std::ranges::range_reference_t<R>, std::ranges::range_value_t<R>&>;
 
 template <class T>
 using InTuple = std::conditional_t<std::is_void_v<T>, std::monostate, T>;
@@ -79,7 +81,12 @@ Future<R> combine(const char* caller, Gather::Goal goal, R (*collect)(Gather&),
     throwNothingToChooseFrom(caller);
   }
   auto gather = makeState<GatherState<R>>(std::move(origin), count, goal, collect);
-  forEach([&](auto& future) { gather->add(adopt(future)); });
+  forEach([&]<class F>(F& future) {
+    if (!statePointerOf<typename F::value_type>(future)) {
+      throwInvalidFuture(caller);  // It was given twice.
+    }
+    gather->add(adopt(future));
+  });
   gather->start();
   return futureOf<R>(std::move(gather));
 }

@@ -80,6 +80,14 @@ class Future : public boost::future<T> {
   using Base::wait_for;
   using Base::wait_until;
 
+  /// Boost's, but it waits as `wait()` does.
+  boost::exception_ptr get_exception_ptr() {  // NOLINT(readability-identifier-naming)
+    if (detail::Node* node = state()) {
+      node->awaitDone();
+    }
+    return Base::get_exception_ptr();
+  }
+
   // Each of the rest consumes this future. Cancelling the one that it returns cancels what that
   // waits for. With no executor, `step` runs on the thread that completes this future, or here if
   // it is done already. A rejection by the executor fails the returned future.

@@ -65,9 +65,7 @@ class Promise {
   /// Each setter returns false if the future was cancelled first, and throws
   /// `boost::promise_already_satisfied` if one has been called before.
   /// If making the value throws, the promise is still unset.
-  template <class Value = T>
-    requires std::convertible_to<Value, T> &&
-             (!std::is_reference_v<T> || std::is_lvalue_reference_v<Value>)
+  template <detail::FitsResult<T> Value = T>
   bool setValue(Value&& value) {
     return fulfil([&value]() -> T { return std::forward<Value>(value); });
   }

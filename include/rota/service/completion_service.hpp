@@ -53,19 +53,19 @@ class CompletionService {
   template <class F, class... Args>
     requires detail::TaskCallable<F, Args...>
   TaskHandle submit(TaskOptions options, F&& callable, Args&&... args) {
-    using Result = detail::TaskResult<F, Args...>;
-    static_assert(
-        std::convertible_to<Result, T> && (!std::is_reference_v<T> || std::is_reference_v<Result>),
-        "a CompletionService<T> needs tasks that return T");
-    detail::requireCallable(callable);
-    detail::NodePtr task =
-        detail::makeTask(completions_.executor(), &options,
-                         [f = std::decay_t<F>(std::forward<F>(callable)),
-                          ... kept = std::decay_t<Args>(std::forward<Args>(args))]() mutable -> T {
-                           return detail::callAsTask(std::move(f), std::move(kept)...);
-                         });
-    completions_.launch(task);
-    return detail::FutureAccess::handleOf(std::move(task));
+    constexpr bool fits = detail::FitsResult<detail::TaskResult<F, Args...>, T>;
+    static_assert(fits, "a CompletionService<T> needs tasks that return T");
+    if constexpr (fits) {
+      detail::requireCallable(callable);
+      detail::NodePtr task = detail::makeTask(
+          completions_.executor(), &options,
+          [f = std::decay_t<F>(std::forward<F>(callable)),
+           ... kept = std::decay_t<Args>(std::forward<Args>(args))]() mutable -> T {
+            return detail::callAsTask(std::move(f), std::move(kept)...);
+          });
+      completions_.launch(task);
+      return detail::FutureAccess::handleOf(std::move(task));
+    }
   }
 
   /// Waits for the next task to finish, or for another thread to submit one if there is none.

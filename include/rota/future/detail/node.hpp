@@ -86,6 +86,7 @@ class Node : public TaskControl {
   // Getting it run: dispatch.cpp.
   /// Says that the node now waits for nothing but its executor.
   void markLaunched() noexcept { launched_.store(true); }
+  [[nodiscard]] bool isWaitingToStart() const noexcept { return launched_.load() && !isClaimed(); }
   /// Offers `ticket` to an executor, and returns false if that does. An exception fails the node;
   /// only `boost::thread_interrupted` is also thrown on.
   bool dispatch(ExecutorCore& executor, Task& ticket, Admission how, Agenda* agenda = nullptr);
@@ -201,10 +202,12 @@ class Node : public TaskControl {
   // Guarded by the mutex of Boost's half of the state.
   bool returned_ : 1 = false;
   bool abandoned_ : 1 = false;
-  std::uint32_t active_ = 1;    // Its callable until returned, and each source until stopped.
-  std::uint32_t pins_ = 1;      // Its follow-up until made, and each walk along listeners_.
-  Link* listeners_ = nullptr;   // Added at the front; detached when both counts reach zero.
-  TaskFrame* frame_ = nullptr;  // While its callable runs.
+  bool shedding_ : 1 = false;      // Its sources have been cancelled, as any later one will be,
+  bool interrupting_ : 1 = false;  // and this is how.
+  std::uint32_t active_ = 1;       // Its callable until returned, and each source until stopped.
+  std::uint32_t pins_ = 1;         // Its follow-up until made, and each walk along listeners_.
+  Link* listeners_ = nullptr;      // Added at the front; detached when both counts reach zero.
+  TaskFrame* frame_ = nullptr;     // While its callable runs.
   WaitList waiters_;
   const Failure* failure_ = nullptr;  // Owned by Boost's half.
 

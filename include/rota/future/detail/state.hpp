@@ -14,6 +14,13 @@ namespace rota::detail {
 template <class R>
 using ResultFor = std::conditional_t<std::is_lvalue_reference_v<R>, R, std::remove_cvref_t<R>>;
 
+/// A `From` can be the result of a `Future<T>`. A reference must bind with no temporary between.
+template <class From, class T>
+concept FitsResult = std::is_convertible_v<From, T> &&
+                     (!std::is_reference_v<T> ||
+                      (std::is_lvalue_reference_v<From> &&
+                       std::is_convertible_v<std::add_pointer_t<From>, std::add_pointer_t<T>>));
+
 /// The state behind every `rota::Future<T>`. It takes over Boost's blocking calls, so that they
 /// behave the same through a plain `boost::future` or `shared_future`.
 template <class T>

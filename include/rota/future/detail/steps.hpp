@@ -113,8 +113,7 @@ auto thenCompose(Future<T>& source, Executor* executor, F&& step) {
 template <class T, class F>
 Future<T> exceptionally(Future<T>& source, Executor* executor, F&& step) {
   using R = std::invoke_result_t<std::decay_t<F>, std::exception_ptr>;
-  constexpr bool fits =
-      std::is_convertible_v<R, T> && (!std::is_reference_v<T> || std::is_lvalue_reference_v<R>);
+  constexpr bool fits = FitsResult<R, T>;
   static_assert(fits, "exceptionally needs a callable that returns the future's value type");
   if constexpr (fits) {
     return continueWith<T>(
