@@ -1,0 +1,102 @@
+#!/usr/bin/env bash
+# Checks that each wrong callable gives one short error that names the rule, and that its right
+# counterpart compiles. Needs CXX and ROTA_CXXFLAGS.
+set -euo pipefail
+export LC_ALL=C
+: "${CXX:?must name the compiler}" "${ROTA_CXXFLAGS:?must hold the flags of a program that uses rota}"
+read -ra flags <<<"$ROTA_CXXFLAGS"
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+most_lines=60
+cases=()
+rules=()
+
+# add NAME RULE WRONG RIGHT. RULE is text that the error must contain.
+add() {
+  cases+=("$1")
+  rules+=("$2")
+  local parameters="rota::ExecutorService& pool, rota::Future<int>& f"
+  printf '#line 1 "%s.case"\nvoid %s(%s) { (void)%s; }\n' "$1" "$1" "$parameters" "$3" >>"$work/wrong"
+  printf 'void %s(%s) { (void)%s; }\n' "$1" "$parameters" "$4" >>"$work/right"
+}
+
+add submit_arguments TaskCallable \
+  'pool.submit([](int) {}, "text")' \
+  'pool.submit([](int) {}, 1)'
+add bulk_signature TaskCallable \
+  'pool.invokeAll([](int) {})' \
+  'pool.invokeAll([](std::stop_token) {})'
+add bulk_mixed 'tasks with one result type' \
+  'pool.invokeAny([] { return 1; }, [] { return "text"; })' \
+  'pool.invokeAny([] { return 1; }, [] { return 2; })'
+add first_not_optional 'tasks that return std::optional' \
+  'pool.invokeFirst([] { return 1; })' \
+  'pool.invokeFirst([] { return std::optional(1); })'
+add then_signature Step \
+  'f.then([](int) {})' \
+  'f.then([](rota::Future<int>) {})'
+add apply_signature Step \
+  'f.thenApply([](std::string) {})' \
+  'f.thenApply([](int) {})'
+add compose_value 'a callable that returns a future' \
+  'f.thenCompose([](int n) { return n; })' \
+  'f.thenCompose([&](int) { return std::move(f); })'
+add recover_type "returns the future's value type" \
+  'f.exceptionally([](std::exception_ptr) { return "text"; })' \
+  'f.exceptionally([](std::exception_ptr) { return 0; })'
+add recover_compose_value 'a future of the same type' \
+  'f.exceptionallyCompose([](std::exception_ptr) { return 0; })' \
+  'f.exceptionallyCompose([&](std::exception_ptr) { return std::move(f); })'
+add any_mixed 'futures of one value type' \
+  'rota::whenAny(std::move(f), rota::Future<void>())' \
+  'rota::whenAny(std::move(f), rota::Future<int>())'
+add all_lvalue AnyFuture \
+  'rota::whenAll(f)' \
+  'rota::whenAll(std::move(f))'
+add completion_type 'tasks that return T' \
+  'rota::CompletionService<int>(pool).submit([] { return "text"; })' \
+  'rota::CompletionService<int>(pool).submit([] { return 1; })'
+add completion_temporary 'tasks that return T' \
+  'rota::CompletionService<const long&>(pool).submit([n = 1]() mutable -> int& { return n; })' \
+  'rota::CompletionService<const int&>(pool).submit([]() -> int& { static int n; return n; })'
+
+compile() {
+  local limit=()
+  if [[ $("$CXX" --version) == *clang* ]]; then
+    limit=(-ferror-limit=0)
+  fi
+  cat <(echo '#include <rota/rota.hpp>') "$work/$1" |
+    "$CXX" "${flags[@]}" "${limit[@]}" -w -fsyntax-only -x c++ -
+}
+
+compile right
+if compile wrong 2>"$work/errors"; then
+  echo "the wrong callables compiled" >&2
+  exit 1
+fi
+
+# One compilation serves every case. A diagnostic is an error with what leads up to it (GCC) or
+# follows it (Clang), so each line goes to the case that was named last.
+awk -v work="$work" '
+  /: error: / && !/\.case:/ && clang { held = 1 }
+  match($0, /^[a-z_]+\.case:/) { name = substr($0, 1, RLENGTH - 6); held = 0 }
+  held || name == "" { kept = kept $0 "\n"; next }
+  { print kept $0 > (work "/" name ".said"); kept = "" }
+' clang="$("$CXX" --version | grep -c clang)" "$work/errors"
+
+status=0
+for i in "${!cases[@]}"; do
+  said=$work/${cases[i]}.said
+  touch "$said"
+  errors=$(grep -c ': error: ' "$said" || true)
+  lines=$(wc -l <"$said")
+  echo "${cases[i]}: $lines lines"
+  # A failed constraint on GCC repeats its cause as a further error, inside the same diagnostic.
+  if ((errors < 1 || errors > 3 || lines > most_lines)) || ! grep -qF "${rules[i]}" "$said"; then
+    echo "${cases[i]}: expected a short error that says \"${rules[i]}\", but got:" >&2
+    cat "$said" >&2
+    status=1
+  fi
+done
+exit $status
