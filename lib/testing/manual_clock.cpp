@@ -3,7 +3,11 @@
 #include <boost/intrusive/set.hpp>
 
 #include <algorithm>
+#include <condition_variable>
+#include <cstdint>
 #include <mutex>
+#include <set>
+#include <tuple>
 
 #include "core/checks.hpp"
 #include "core/scope_exit.hpp"
@@ -53,17 +57,23 @@ class ManualTime final : public detail::Timekeeper {
     // A task that advances its own clock counts as blocked meanwhile, or it would wait for itself.
     const detail::ThreadContext* thread = detail::ThreadContext::current();
     const bool counted = thread != nullptr && &detail::keeperOf(thread->clock()) == this;
+    std::unique_lock lock(timeMutex_);
+    const TimePoint target = later(now_, duration);
+    const auto goal = goals_.insert({!counted, target});
     if (counted) {
       activity_.leave();
     }
-    const TimePoint target = later(now(), duration);
     // One sleeper at a time, so that equal deadlines have one order.
     do {
-      activity_.awaitQuiet();
-    } while (stepTowards(target));
+      awaitQuietTurn(lock, goal);
+    } while (wakeFirstBy(target));
+    moveTo(target);
     if (counted) {
       activity_.enter();
     }
+    goals_.erase(goal);
+    ++goalsReached_;
+    goalReached_.notify_all();
   }
 
   void jump(Nanos duration) {
@@ -88,19 +98,32 @@ class ManualTime final : public detail::Timekeeper {
     bool operator<(const Sleeper& other) const noexcept { return deadline < other.deadline; }
   };
 
+  /// Where a call of advance() is going. Tasks come first, since the other callers wait for them.
+  struct Goal {
+    bool outsider;
+    TimePoint target;
+    bool operator<(const Goal& other) const noexcept {
+      return std::tie(outsider, target) < std::tie(other.outsider, other.target);
+    }
+  };
+  using Goals = std::multiset<Goal>;
+
   /// Stops short of the deadline that never comes.
   static TimePoint later(TimePoint start, Nanos duration) noexcept {
     return std::min(detail::after(start, duration), never - Nanos(1));
   }
 
-  /// Returns false if it reached `target` with nobody to wake.
-  bool stepTowards(TimePoint target) noexcept {
-    const std::lock_guard lock(timeMutex_);
-    if (wakeFirstBy(target)) {
-      return true;
+  /// Returns when `goal` is the first, and no other caller of advance() has woken a thread since
+  /// all were seen quiet.
+  void awaitQuietTurn(std::unique_lock<std::mutex>& lock, Goals::const_iterator goal) {
+    for (bool undisturbed = false; !undisturbed;) {
+      goalReached_.wait(lock, [&] { return goals_.begin() == goal; });
+      const std::uint64_t reached = goalsReached_;
+      lock.unlock();
+      activity_.awaitQuiet();
+      lock.lock();
+      undisturbed = goals_.begin() == goal && goalsReached_ == reached;
     }
-    moveTo(target);
-    return false;
   }
 
   bool wakeFirstBy(TimePoint limit) noexcept {
@@ -128,6 +151,9 @@ class ManualTime final : public detail::Timekeeper {
   TimePoint now_;
   WallTime wall_ = std::chrono::sys_days(std::chrono::year(2024) / 1 / 1);
   boost::intrusive::multiset<Sleeper> sleepers_;
+  Goals goals_;  // Only the caller with the first moves time.
+  std::uint64_t goalsReached_ = 0;
+  std::condition_variable goalReached_;
 };
 
 ManualTime& timeOf(const ManualClock& clock) noexcept {
