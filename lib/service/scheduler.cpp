@@ -66,6 +66,13 @@ bool Scheduler::holdFor(Node& node) {
 
 void Scheduler::arm(boost::shared_ptr<DelayedTask> task) {
   DelayedTask& armed = *task;  // The caller has another reference.
+  // Queued here and now, it comes before whatever the caller submits next. But it must not overtake
+  // a timer that fell due before it.
+  if (isDue(armed) && survives(armed) && timers_->firedIfCaughtUp()) {
+    const NoInterruption quiet;
+    static_cast<Timer&>(armed).fire();
+    return;
+  }
   bool added = false;
   {
     const ScopeExit releaseUnlessAdded([&] {
@@ -119,6 +126,10 @@ void Scheduler::keepJobs(bool keep) {
   cancelWhatDoesNotSurvive();
 }
 
+bool Scheduler::isDue(const Timer& timer) const noexcept {
+  return timer.deadline().isDue(*environment().clock);
+}
+
 bool Scheduler::jobsSurvive() const noexcept {
   return state() == State::running ||
          (state() == State::shutdown && keepsJobs() && !closing_.load());
@@ -128,8 +139,7 @@ bool Scheduler::survives(const DelayedTask& task) const noexcept {
   if (state() != State::shutdown || task.isRunOfJob()) {
     return jobsSurvive();
   }
-  return (keepsDelayed() && !closing_.load()) ||
-         task.deadline().remaining(*environment().clock) <= std::chrono::nanoseconds::zero();
+  return (keepsDelayed() && !closing_.load()) || isDue(task);
 }
 
 /// It allocates nothing, since a destructor comes this way.
@@ -137,6 +147,7 @@ void Scheduler::cancelWhatDoesNotSurvive() noexcept {
   if (state() == State::running) {
     return;
   }
+  const auto keepAlive = shared_from_this();  // A cancelled task may have been the last owner.
   const auto nextJob = [this]() -> NodePtr {
     const std::lock_guard lock(jobsMutex_);
     const auto found = std::ranges::find_if(jobs_, [](const Job& job) { return !job.isClaimed(); });
@@ -147,8 +158,8 @@ void Scheduler::cancelWhatDoesNotSurvive() noexcept {
   }
   timers_->sweep([this](const TimerPtr& timer) { return !survives(taskOf(timer)); },
                  [this](const TimerPtr& timer) {
-                   taskOf(timer).node().cancelUnstarted();
                    release();
+                   taskOf(timer).node().cancelUnstarted();
                  });
 }
 
@@ -175,9 +186,28 @@ std::vector<Task> Scheduler::shutdownNow() {
 void Scheduler::close() {
   const auto keepAlive = shared_from_this();
   closing_.store(true);
+  if (timers_->isThisThread() && !isForked()) {
+    shutdown();  // The pool cannot end until this thread has queued what is due.
+    return;
+  }
   Pool::close();
   if (isTerminated() && !isForked()) {
     timers_->join();
+  }
+}
+
+bool Scheduler::awaitIdle(TimePoint deadline) {
+  requireSameProcess();
+  // A task that is due counts, though it has yet to reach the queue. So the pool must be seen idle
+  // at a time when no timer was on its way there.
+  for (;;) {
+    const std::optional<std::uint64_t> fired = timers_->awaitCaughtUp(deadline);
+    if (!fired || !Pool::awaitIdle(deadline)) {
+      return false;
+    }
+    if (timers_->firedIfCaughtUp() == fired) {
+      return true;
+    }
   }
 }
 

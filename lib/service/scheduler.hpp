@@ -19,7 +19,8 @@ namespace rota::detail {
 /// A pool, and a timer thread that queues tasks there as they fall due.
 ///
 /// Each pending timer and each job has a hold on the pool, which so keeps a worker for them and
-/// outlasts `shutdown()` until they are gone. Whoever takes a timer out of the store releases it.
+/// outlasts `shutdown()` until they are gone. Whoever takes a timer out of the store releases it,
+/// and does so before cancelling the task, whose captures may wait for the pool to terminate.
 class Scheduler final : public Pool {
  public:
   explicit Scheduler(ThreadPoolOptions options);
@@ -51,10 +52,12 @@ class Scheduler final : public Pool {
   void shutdown() override;
   std::vector<Task> shutdownNow() override;
   void close() override;
+  bool awaitIdle(TimePoint deadline) override;
   [[nodiscard]] PoolStats stats() const override;
 
  private:
   void tidy() noexcept override;
+  [[nodiscard]] bool isDue(const Timer& timer) const noexcept;
   [[nodiscard]] bool jobsSurvive() const noexcept;
   [[nodiscard]] bool survives(const DelayedTask& task) const noexcept;
   void cancelWhatDoesNotSurvive() noexcept;

@@ -9,6 +9,7 @@
 
 #include "core/chaos.hpp"
 #include "core/timekeeper.hpp"
+#include "core/waiter.hpp"
 
 namespace rota::detail {
 namespace {
@@ -110,17 +111,37 @@ std::size_t TimerThread::size() const noexcept {
   return heaps_[0].entries().size() + heaps_[1].entries().size();
 }
 
+std::optional<std::uint64_t> TimerThread::firedIfCaughtUp() const noexcept {
+  const Lock lock(mutex_);
+  return stopped_ || !(firing_ || next().isDue()) ? std::optional(fired_) : std::nullopt;
+}
+
+std::optional<std::uint64_t> TimerThread::awaitCaughtUp(TimePoint deadline) {
+  std::optional<std::uint64_t> fired;
+  waitUntil(caughtUp_, mutex_, deadline, [&] {
+    fired = firedIfCaughtUp();
+    return fired.has_value();
+  });
+  return fired;
+}
+
+bool TimerThread::isThisThread() const noexcept {
+  const ThreadContext* thread = ThreadContext::current();
+  return thread != nullptr && &thread->parker() == &parker_;
+}
+
 void TimerThread::stop() noexcept {
   {
     const Lock lock(mutex_);
     stopped_ = true;
+    caughtUp_.notifyAll();
   }
   parker_.unpark();
 }
 
 void TimerThread::join() noexcept {
   Lock lock(mutex_);
-  if (!thread_.joinable() || thread_.get_id() == boost::this_thread::get_id()) {
+  if (!thread_.joinable() || isThisThread()) {
     return;
   }
   boost::thread thread = std::move(thread_);
@@ -144,7 +165,7 @@ TimerThread::Next TimerThread::next() const noexcept {
   Next best{nullptr, {}, never};
   for (const TimerHeap& heap : heaps_) {
     const TimerHeap::Entry* entry = heap.first();
-    if (entry == nullptr || entry->at == std::chrono::nanoseconds::max()) {
+    if (entry == nullptr || entry->timer->deadline().isNever()) {
       continue;
     }
     const auto remaining = entry->timer->line_ == Deadline::Line::steady
@@ -165,17 +186,20 @@ void TimerThread::run() noexcept {
   const ThreadContext context(parker_, *clock_);
   const WaitList::Enlisted hearsOfSteps(time.wallWatchers, time.mutex, parker_);
   for (Lock lock(mutex_); !stopped_; lock.lock()) {
-    const auto [entry, remaining, wakeAt] = next();
-    if (entry != nullptr && remaining <= std::chrono::nanoseconds::zero()) {
+    const Next first = next();
+    firing_ = first.isDue();
+    if (firing_) {
+      ++fired_;
       wakeAt_ = TimePoint::min();
-      const TimerPtr due = heapOf(*entry->timer).remove(*entry->timer);
+      const TimerPtr due = heapOf(*first.entry->timer).remove(*first.entry->timer);
       lock.unlock();
       chaos();
       due->fire();
     } else {
-      wakeAt_ = wakeAt;
+      wakeAt_ = first.wakeAt;
+      caughtUp_.notifyAll();
       lock.unlock();
-      time.sleepUntil(parker_, wakeAt);
+      time.sleepUntil(parker_, first.wakeAt);
     }
   }
   if (Activity* activity = time.activity()) {

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <rota/core/clock.hpp>
+#include <rota/core/detail/wait_list.hpp>
 
 #include <algorithm>
 #include <array>
 #include <limits>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -58,6 +60,12 @@ class TimerThread : public std::enable_shared_from_this<TimerThread> {
   [[nodiscard]] std::vector<TimerPtr> pending() const;
   [[nodiscard]] std::size_t size() const noexcept;
 
+  /// How many timers have fired; or nothing while one is due or still firing.
+  [[nodiscard]] std::optional<std::uint64_t> firedIfCaughtUp() const noexcept;
+  /// Waits for that count, until a deadline in real time.
+  [[nodiscard]] std::optional<std::uint64_t> awaitCaughtUp(TimePoint deadline);
+
+  [[nodiscard]] bool isThisThread() const noexcept;
   void stop() noexcept;
   /// After `stop`. Does nothing on the thread itself.
   void join() noexcept;
@@ -69,6 +77,10 @@ class TimerThread : public std::enable_shared_from_this<TimerThread> {
     const TimerHeap::Entry* entry;
     std::chrono::nanoseconds remaining;
     TimePoint wakeAt;
+
+    [[nodiscard]] bool isDue() const noexcept {
+      return entry != nullptr && remaining <= std::chrono::nanoseconds::zero();
+    }
   };
 
   static constexpr std::size_t wholeHeap = std::numeric_limits<std::size_t>::max();
@@ -98,6 +110,9 @@ class TimerThread : public std::enable_shared_from_this<TimerThread> {
   mutable BriefMutex mutex_;        // Guards the rest, and each timer's position.
   std::array<TimerHeap, 2> heaps_;  // One for each time line.
   std::uint64_t added_ = 0;
+  std::uint64_t fired_ = 0;
+  bool firing_ = false;
+  WaitList caughtUp_;  // Told whenever the thread finds nothing more to fire.
   // What the thread sleeps until. Only a timer before that, or on the wall clock, needs to wake it.
   TimePoint wakeAt_ = TimePoint::min();
   bool stopped_ = false;

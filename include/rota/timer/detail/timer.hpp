@@ -23,6 +23,15 @@ struct Deadline {
                                 : clock.wallTime().time_since_epoch();
   }
 
+  /// A saturated deadline never comes, even to a clock that has saturated too.
+  [[nodiscard]] constexpr bool isNever() const noexcept {
+    return at == std::chrono::nanoseconds::max();
+  }
+
+  [[nodiscard]] bool isDue(const Clock& clock) const noexcept {
+    return !isNever() && at <= nowOn(line, clock);
+  }
+
   /// Negative once it has passed.
   [[nodiscard]] std::chrono::nanoseconds remaining(const Clock& clock) const noexcept {
     return saturatingSum(at, -nowOn(line, clock));
@@ -38,7 +47,7 @@ class Timer {
   Timer(const Timer&) = delete;
   Timer& operator=(const Timer&) = delete;
 
-  /// Called on the timer thread, with no lock held.
+  /// Called with no lock held.
   virtual void fire() noexcept = 0;
 
   [[nodiscard]] Deadline deadline() const noexcept { return {at_, line_}; }
