@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Runs the jobs example, and checks what it prints.
+set -euo pipefail
+
+example=$1/doc/examples/jobs
+output=$(timeout 60 "$example" 2>&1)
+
+fail() {
+  printf '%s\n\n%s\n' "$output" "$*" >&2
+  exit 1
+}
+
+expect() {
+  grep -qE "$2" <<<"$output" || fail "missing: $1"
+}
+
+# What one job said, a line at a time, without the times.
+said() {
+  sed -nE "s/^ *[0-9.]+ s  $1 +//p" <<<"$output"
+}
+
+[[ $(said retry) == "refused; again in 200 ms
+refused; again in 400 ms
+refused; again in 800 ms
+connected on attempt 4" ]] || fail "the retry did not back off and then connect"
+
+[[ $(said flush) == $'written\nfailed: disk full\nwritten'* ]] ||
+  fail "the flush did not fail once and keep going"
+
+(($(said heartbeat | wc -l) >= 4)) || fail "too few heartbeats"
+
+time='([0-9.]+ s|-)'
+expect "the table's heading" '^job +runs +failures +last run +next run +last error$'
+expect "the heartbeat's row" "^heartbeat +[1-9][0-9]* +0 +$time +$time +-$"
+expect "the flush's row" "^flush +[1-9][0-9]* +1 +$time +$time +.*disk full$"
+expect "the cron job's row" "^report +[1-9][0-9]* +0 +$time +$time +-$"
