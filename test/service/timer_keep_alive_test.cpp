@@ -1,0 +1,29 @@
+#include <rota/service/scheduled_thread_pool_executor.hpp>
+#include <rota/testing.hpp>
+
+#include <boost/test/unit_test.hpp>
+
+#include <chrono>
+#include <memory>
+
+BOOST_AUTO_TEST_SUITE(timer_keep_alive)
+
+using namespace std::chrono_literals;
+
+BOOST_AUTO_TEST_CASE(a_worker_kept_for_a_timer_times_out_once_that_is_cancelled) {
+  const auto clock = std::make_shared<rota::ManualClock>();
+  rota::ScheduledThreadPoolExecutor pool(rota::ScheduledOptions{
+      .corePoolSize = 2, .keepAlive = 1s, .allowCoreThreadTimeOut = true, .clock = clock});
+  auto later = pool.schedule([] {}, 1h);
+  clock->advance(2s);
+  BOOST_TEST(pool.getPoolSize() == 1U);
+  pool.execute([] {});
+  clock->advance(0s);
+  BOOST_TEST(pool.getPoolSize() == 2U);
+
+  later.cancel(false);
+  clock->advance(2s);
+  BOOST_TEST(pool.getPoolSize() == 0U);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
