@@ -36,6 +36,8 @@ function(rota_add_suite folder)
   add_executable(test_${folder} ${sources})
   target_link_libraries(test_${folder} PRIVATE test_support ${ARGN})
   target_precompile_headers(test_${folder} REUSE_FROM test_support)
+  # Files of one folder instantiate the same templates, so they are compiled several at a time.
+  set_target_properties(test_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
   add_test(NAME ${folder} COMMAND test_${folder})
   set_tests_properties(${folder} PROPERTIES TIMEOUT ${timeout})
 endfunction()

@@ -23,6 +23,9 @@ dir=$build_root/lint
 configure_tests "$dir" -O0 -DROTA_BENCH=ON -DROTA_BENCH_PEERS="${ROTA_BENCH_PEERS-}" \
   -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
 
+# Most sources are compiled as part of a larger unit, and are checked as part of it too.
+mapfile -t units < <(sed -nE 's|^ *"file": "(.*/Unity/.*)",?$|\1|p' "$dir/compile_commands.json")
+
 # Headers are checked through the sources that include them, unless they were asked for by name.
 sources=()
 for file in "${files[@]}"; do
@@ -30,6 +33,8 @@ for file in "${files[@]}"; do
     (($# == 0)) || sources+=("$file")
   elif grep --quiet --fixed-strings "\"$file\"" "$dir/compile_commands.json"; then
     sources+=("$file")
+  elif unit=$(grep --files-with-matches --fixed-strings "\"$file\"" "${units[@]}"); then
+    sources+=("$unit")
   elif [[ $file == "$root"/test/bench/libraries/* ]]; then
     echo "Skipping $file, as the library that it measures is not installed." >&2
   else
@@ -40,8 +45,9 @@ done
 
 if ((${#sources[@]} > 0)); then
   # The filter drops the count of warnings that were hidden in system headers.
-  printf '%s\0' "${sources[@]}" |
-    xargs --null --max-args=1 --max-procs="$jobs" "$clang_tidy" -p "$dir" --quiet 2>&1 |
+  printf '%s\0' "${sources[@]}" | sort --zero-terminated --unique |
+    xargs --null --max-args=1 --max-procs="$jobs" \
+      "$clang_tidy" -p "$dir" --config-file="$root/.clang-tidy" --quiet 2>&1 |
     sed -E '/^[0-9]+ warnings? generated\.$/d' || status=1
 fi
 
