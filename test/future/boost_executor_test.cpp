@@ -31,6 +31,16 @@ BOOST_AUTO_TEST_CASE(boosts_own_waits_and_combinators_take_rotas_futures) {
   BOOST_TEST(shared.get() + shared.get() == 6);
 }
 
+BOOST_AUTO_TEST_CASE(boosts_own_timed_wait_is_woken_by_the_result) {
+  Promise<int> promise;
+  const boost::future<int> plain = promise.getFuture();
+  ThreadPoolExecutor pool({.corePoolSize = 1});
+  auto waiter = pool.submit([&] { return plain.wait_for(boost::chrono::hours(1)); });
+  BOOST_CHECK(waiter.wait_for(5ms) == boost::future_status::timeout);
+  promise.setValue(1);
+  BOOST_CHECK(resultOf(std::move(waiter)) == boost::future_status::ready);
+}
+
 BOOST_AUTO_TEST_CASE(boosts_own_then_hears_of_values_failures_and_cancellations) {
   std::vector<Promise<int>> promises(3);
   auto sources = futuresOf(promises);

@@ -29,6 +29,7 @@ BOOST_AUTO_TEST_CASE(tasks_run_one_at_a_time_and_in_order_whatever_they_throw) {
     }
   }
   BOOST_TEST(seen == expected);
+  pool.close();
   BOOST_TEST(reports.size() == 1U);
 }
 

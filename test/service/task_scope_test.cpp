@@ -99,6 +99,22 @@ BOOST_AUTO_TEST_CASE(cancelling_a_parent_prunes_the_scopes_beneath_it_and_nothin
   BOOST_CHECK_NO_THROW(resultOf(std::move(unscoped)));
 }
 
+BOOST_AUTO_TEST_CASE(cancelling_a_parent_gently_leaves_its_scope_alone) {
+  Gate gate;
+  bool childFinished = false;
+  ThreadPoolExecutor pool({.corePoolSize = 2});
+  const auto parent = pool.submit([&] {
+    TaskScope scope(pool);
+    scope.submit(gate.task()).get();
+    childFinished = true;
+  });
+  BOOST_REQUIRE(gate.awaitArrivals(1));
+  parent.cancel(false);
+  gate.open();
+  parent.awaitStopped();
+  BOOST_TEST(childFinished);
+}
+
 BOOST_AUTO_TEST_CASE(cancelling_a_child_spares_its_parent_and_its_siblings) {
   Gate gate;
   ThreadPoolExecutor pool({.corePoolSize = 2});
@@ -149,7 +165,7 @@ BOOST_AUTO_TEST_CASE(a_task_with_no_future_reports_its_exception_under_its_name)
   ThreadPoolExecutor pool({.corePoolSize = 1, .onError = reports.handler()});
   TaskScope scope(pool);
   scope.execute({.name = "child"}, Failing{});
-  scope.close();
+  pool.close();
   BOOST_REQUIRE(reports.size() == 1U);
   BOOST_TEST(holds<Fault>(reports.entries()[0].error));
   BOOST_TEST(reports.entries()[0].task.name == "child");

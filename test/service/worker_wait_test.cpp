@@ -1,6 +1,7 @@
 #include <rota/service/executor_service.hpp>
 
 #include <rota/service/completion_service.hpp>
+#include <rota/service/scheduled_thread_pool_executor.hpp>
 #include <rota/service/serial_executor.hpp>
 #include <rota/service/task_scope.hpp>
 #include <rota/service/thread_pool_executor.hpp>
@@ -157,6 +158,16 @@ BOOST_AUTO_TEST_CASE(a_wait_with_a_timeout_runs_nothing) {
   clock->advance(2s);
   BOOST_CHECK_THROW(resultOf(std::move(limited)), TimedOut);
   BOOST_CHECK_THROW(resultOf(std::move(bulk)), TimedOut);
+}
+
+BOOST_AUTO_TEST_CASE(a_waiter_runs_a_delayed_task_only_once_it_is_due) {
+  const auto clock = std::make_shared<ManualClock>();
+  ScheduledThreadPoolExecutor timers({.corePoolSize = 1, .clock = clock});
+  auto outer = timers.submit([&] { return timers.schedule(one, 1s).get(); });
+  clock->advance(1s - 1ns);
+  BOOST_TEST(!outer.isDone());
+  clock->advance(1ns);
+  BOOST_TEST(resultOf(std::move(outer)) == 1);
 }
 
 /// An outer task that runs an inner one on its own thread, and what each saw of a cancellation.
