@@ -1,5 +1,12 @@
 #include "core/fork.hpp"
 
+#include <mutex>
+#include <stdexcept>
+#include <vector>
+
+#include "core/immortal.hpp"
+#include "core/text.hpp"
+
 namespace rota::detail {
 
 std::atomic<unsigned> ForkWitness::generation{0};
@@ -9,6 +16,20 @@ ForkWitness::ForkWitness() noexcept : born_(generation.load(std::memory_order_re
     inChildAfterFork([] { generation.fetch_add(1, std::memory_order_relaxed); });
     return true;
   }();
+}
+
+void ForkWitness::requireSameProcess(std::string_view executor) const {
+  if (forked()) {
+    throw std::logic_error("executor " + detail::quoted(executor) +
+                           " cannot be used in the child of a fork(); make a new one");
+  }
+}
+
+void keepForEver(std::shared_ptr<void> inherited) noexcept {
+  static const Immortal<std::vector<std::shared_ptr<void>>> kept;
+  static std::mutex mutex;  // Guards kept.
+  const std::lock_guard lock(mutex);
+  kept->push_back(std::move(inherited));
 }
 
 }  // namespace rota::detail

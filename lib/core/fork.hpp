@@ -3,6 +3,8 @@
 #include <pthread.h>
 
 #include <atomic>
+#include <memory>
+#include <string_view>
 
 namespace rota::detail {
 
@@ -20,11 +22,18 @@ class ForkWitness {
     return born_ != generation.load(std::memory_order_relaxed);
   }
 
+  /// Throws `std::logic_error`, naming the executor, in the child of a fork.
+  void requireSameProcess(std::string_view executor) const;
+
  private:
   // Written only in a child that has one thread, so it orders nothing.
   static std::atomic<unsigned> generation;
 
   unsigned born_;
 };
+
+/// For what a child inherits. The parent's threads left that in the middle of anything, so it must
+/// never be destroyed.
+void keepForEver(std::shared_ptr<void> inherited) noexcept;
 
 }  // namespace rota::detail

@@ -2,7 +2,6 @@
 
 #include "core/chaos.hpp"
 #include "core/checks.hpp"
-#include "core/immortal.hpp"
 #include "core/waiter.hpp"
 #include "pool/pool.hpp"
 
@@ -129,15 +128,11 @@ void Pool::close() {
 }
 
 void Pool::disown() noexcept {
-  if (!birth_.forked()) {
+  if (birth_.forked()) {
+    keepForEver(weak_from_this().lock());
+  } else {
     close();
-    return;
   }
-  // The parent's threads left it in the middle of anything, so the child must never destroy it.
-  static const Immortal<std::vector<std::shared_ptr<ExecutorCore>>> inherited;
-  static std::mutex mutex;  // Guards inherited.
-  const std::lock_guard lock(mutex);
-  inherited->push_back(weak_from_this().lock());
 }
 
 void Pool::pause() {

@@ -50,10 +50,7 @@ Pool::~Pool() {
 }
 
 void Pool::requireSameProcess() const {
-  if (birth_.forked()) {
-    throw std::logic_error("executor " + detail::quoted(environment_.name) +
-                           " cannot be used in the child of a fork(); make a new one");
-  }
+  birth_.requireSameProcess(environment_.name);
 }
 
 Pool::Lock Pool::locked() const {

@@ -53,7 +53,15 @@ void TaskGroup::Prune::operator()() const noexcept {
   group->cancelAll();
 }
 
+TaskGroup::Lock TaskGroup::locked() const {
+  birth_.requireSameProcess(environment().name);
+  return Lock(mutex_);
+}
+
 bool TaskGroup::admit(Task& task, Admission how) {
+  if (birth_.forked()) {
+    return refuses(how, RejectedExecution::Reason::forked);
+  }
   const auto entry = boost::make_shared<Entry>();
   entry->group = std::static_pointer_cast<TaskGroup>(shared_from_this());
   const auto wrapped = callableOf(task) != nullptr ? wrap(entry->group, task) : nullptr;
@@ -85,7 +93,7 @@ bool TaskGroup::admit(Task& task, Admission how) {
   if (shutDown_ && (how != Admission::alreadyAccepted || passed_.empty())) {
     lock.unlock();
     giveBack();
-    return refuses(how);
+    return refuses(how, RejectedExecution::Reason::shutDown);
   }
   // Listening came first, so either this sees that it has returned, or changed() finds it listed.
   if (pruned_ || node.hasReturned()) {
@@ -105,9 +113,9 @@ bool TaskGroup::admit(Task& task, Admission how) {
   return giveBack();
 }
 
-bool TaskGroup::refuses(Admission how) const {
+bool TaskGroup::refuses(Admission how, RejectedExecution::Reason reason) const {
   if (how == Admission::byPolicy) {
-    throw RejectedExecution(environment().name, RejectedExecution::Reason::shutDown,
+    throw RejectedExecution(environment().name, reason,
                             kind_ == Kind::scope ? "a TaskScope on it" : "a SerialExecutor on it");
   }
   return false;
@@ -184,7 +192,7 @@ void TaskGroup::cancelAll() noexcept {
 }
 
 void TaskGroup::shutdown() {
-  const Lock lock(mutex_);
+  const Lock lock = locked();
   shutDown_ = true;
   progressed_.notifyAll();
   emptied_.notifyAll();
@@ -209,6 +217,9 @@ std::vector<Task> TaskGroup::shutdownNow() {
 }
 
 void TaskGroup::close() {
+  if (birth_.forked()) {
+    return;
+  }
   const auto keepAlive = shared_from_this();
   const NoInterruption quiet;
   shutdown();
@@ -218,6 +229,10 @@ void TaskGroup::close() {
 }
 
 void TaskGroup::disown() noexcept {
+  if (birth_.forked()) {
+    keepForEver(weak_from_this().lock());
+    return;
+  }
   if (kind_ == Kind::serial) {
     close();
     return;
@@ -230,12 +245,12 @@ void TaskGroup::disown() noexcept {
 }
 
 bool TaskGroup::isShutdown() const {
-  const Lock lock(mutex_);
+  const Lock lock = locked();
   return shutDown_;
 }
 
 bool TaskGroup::isTerminated() const {
-  const Lock lock(mutex_);
+  const Lock lock = locked();
   return shutDown_ && passed_.empty() && inLine_.empty();
 }
 

@@ -2,6 +2,7 @@
 
 #include <rota/core/detail/executor_core.hpp>
 #include <rota/core/detail/wait_list.hpp>
+#include <rota/core/errors.hpp>
 
 #include <memory>
 #include <mutex>
@@ -9,6 +10,7 @@
 #include <stop_token>
 #include <vector>
 
+#include "core/fork.hpp"
 #include "future/helping.hpp"
 #include "service/member.hpp"
 
@@ -61,7 +63,9 @@ class TaskGroup final : public ServiceCore, public Line {
   using Lock = std::unique_lock<std::mutex>;
 
   // Passing tasks on: task_group.cpp.
-  [[nodiscard]] bool refuses(Admission how) const;
+  /// For the user's calls. Throws in the child of a fork, where no task will ever return.
+  [[nodiscard]] Lock locked() const;
+  [[nodiscard]] bool refuses(Admission how, RejectedExecution::Reason reason) const;
   void changed(Entry& entry) noexcept;
   void leave(Entry& entry) noexcept;
   void passNextInLine() noexcept;
@@ -75,6 +79,7 @@ class TaskGroup final : public ServiceCore, public Line {
 
   const std::shared_ptr<ExecutorCore> target_;
   const Kind kind_;
+  const ForkWitness birth_;
 
   mutable std::mutex mutex_;  // Guards the rest.
   Members passed_;            // Given to the target. A serial executor has at most one.

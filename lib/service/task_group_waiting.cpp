@@ -86,7 +86,7 @@ void TaskGroup::awaitOthers(bool untilShutDown) {
 
 bool TaskGroup::awaitIdle(TimePoint deadline) {
   const auto idle = [this] {
-    const Lock lock(mutex_);
+    const Lock lock = locked();
     return passed_.empty() && inLine_.empty();
   };
   if (deadline != never || idle()) {
