@@ -1,0 +1,150 @@
+#include <rota/rota.hpp>
+
+#include <boost/test/unit_test.hpp>
+
+#include <unistd.h>
+
+#include "core/immortal.hpp"
+#include "process/child.hpp"
+#include "support/waiting.hpp"
+
+BOOST_AUTO_TEST_SUITE(forking)
+
+using namespace rota;
+using namespace rota::process;
+using namespace std::chrono_literals;
+
+#if defined(__SANITIZE_THREAD__)
+constexpr bool threadsAfterFork = false;  // ThreadSanitizer ends a child that starts one.
+#elif defined(__has_feature)
+constexpr bool threadsAfterFork = !__has_feature(thread_sanitizer);
+#else
+constexpr bool threadsAfterFork = true;
+#endif
+
+/// Static executors, each with a task running and another waiting.
+struct Live {
+  static Live& instance() {
+    static Live live;
+    return live;
+  }
+
+  Live() {
+    for (ExecutorService* executor : all()) {
+      executor->execute(gate->task());
+    }
+    scheduler.scheduleAtFixedRate([] {}, 1h, 1h);
+    serial.execute([] {});
+    say(gate->awaitArrivals(4) ? "live" : "stuck");
+  }
+
+  std::array<ExecutorService*, 4> all() { return {&pool, &scheduler, &serial, &scope}; }
+
+  // Never destroyed: in the child, its condition variable would wait for the parent's threads.
+  detail::Immortal<test::Gate> gate;
+  ThreadPoolExecutor pool{{.corePoolSize = 3}};
+  ScheduledThreadPoolExecutor scheduler{{.corePoolSize = 1}};
+  SerialExecutor serial{pool};
+  TaskScope scope{pool};
+};
+
+/// What the child of a process with live executors says. The parent must be none the worse.
+std::string inChildOfLiveProcess(void (*child)(Live&)) {
+  const std::string transcript = transcriptOf([child] {
+    Live& live = Live::instance();
+    say(transcriptOf([&] { child(live); }));
+    live.gate->open();
+    for (ExecutorService* executor : live.all()) {
+      executor->submit([] {}).get();
+    }
+  });
+  constexpr std::string_view before = "live; ";
+  constexpr std::string_view after = "; exit 0";
+  BOOST_TEST_REQUIRE((transcript.starts_with(before) && transcript.ends_with(after)), transcript);
+  return transcript.substr(before.size(), transcript.size() - before.size() - after.size());
+}
+
+std::string times(int count, std::string_view words) {
+  std::string text;
+  for (int i = 0; i < count; ++i) {
+    text.append(words).append("; ");
+  }
+  return text;
+}
+
+BOOST_AUTO_TEST_CASE(the_child_exits_without_waiting_for_its_parents_tasks) {
+  BOOST_TEST(inChildOfLiveProcess([](Live&) {}) == "exit 0");
+}
+
+BOOST_AUTO_TEST_CASE(in_the_child_each_executor_rejects_work_at_once) {
+  const auto child = [](Live& live) {
+    for (ExecutorService* executor : live.all()) {
+      sayOutcomeOf([&] { executor->execute([] {}); });
+      sayOutcomeOf([&] { executor->submit([] {}).get(); });
+      sayOutcomeOf([&] { executor->invokeAny([] {}).get(); });
+      if (executor->tryExecute([] {})) {
+        say("accepted");
+      }
+    }
+    sayOutcomeOf([&] { live.scheduler.schedule([] {}, 0s); });
+    sayOutcomeOf([&] { live.scheduler.scheduleAtFixedRate([] {}, 0s, 1s); });
+  };
+  BOOST_TEST(inChildOfLiveProcess(child) == times(4 * 3 + 2, "rejected: forked") + "exit 0");
+}
+
+BOOST_AUTO_TEST_CASE(in_the_child_waits_throw_and_close_returns) {
+  const auto child = [](Live& live) {
+    for (ExecutorService* executor : live.all()) {
+      sayOutcomeOf([&] { executor->awaitIdle(); });
+      sayOutcomeOf([&] { executor->awaitTermination(); });
+      sayOutcomeOf([&] { executor->shutdown(); });
+      sayOutcomeOf([&] { executor->shutdownNow(); });
+      executor->close();
+    }
+  };
+  BOOST_TEST(inChildOfLiveProcess(child) == times(4 * 4, "logic_error") + "exit 0");
+}
+
+BOOST_AUTO_TEST_CASE(the_child_may_make_executors_of_its_own,
+                     *boost::unit_test::enable_if<threadsAfterFork>()) {
+  const auto useEveryThread = [] {
+    ScheduledThreadPoolExecutor scheduler({.corePoolSize = 1});
+    scheduler.schedule([] { say("timer"); }, std::chrono::system_clock::now() + 1ms).get();
+    const auto recover = [](const std::exception_ptr&) { say("timeout"); };
+    scheduler.schedule([] {}, 1h).orTimeout(1ms).exceptionally(recover).get();
+  };
+  const auto program = [&] {
+    useEveryThread();
+    say(transcriptOf([&] {
+      useEveryThread();
+      _exit(0);
+    }));
+  };
+  BOOST_TEST(transcriptOf(program) == "timer; timeout; timer; timeout; exit 0; exit 0");
+}
+
+BOOST_AUTO_TEST_CASE(a_task_may_fork_while_another_thread_holds_its_pools_lock) {
+  const auto program = [] {
+    ThreadPoolExecutor pool({.corePoolSize = 3});
+    const std::jthread onlooker([&pool](const std::stop_token& stop) {
+      while (!stop.stop_requested()) {
+        static_cast<void>(pool.isPaused());  // Holds the pool's lock for much of the time.
+      }
+    });
+    const auto child = [&pool] {
+      sayOutcomeOf([&] { pool.execute([] {}); });
+      sayOutcomeOf([&] { static_cast<void>(pool.stats()); });
+      pool.close();
+      _exit(0);
+    };
+    pool.prestartAllCoreThreads();
+    for (int i = 0; i < 10; ++i) {
+      pool.awaitIdle();
+      say(pool.submit([&] { return transcriptOf(child); }).get());
+    }
+  };
+  BOOST_TEST(transcriptOf(program) ==
+             times(10, "rejected: forked; logic_error; exit 0") + "exit 0");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
