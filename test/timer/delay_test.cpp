@@ -3,6 +3,7 @@
 #include <rota/service/executors.hpp>
 
 #include <limits>
+#include <string_view>
 
 #include "timer/support.hpp"
 
@@ -242,15 +243,15 @@ BOOST_AUTO_TEST_CASE(a_scheduler_is_sized_and_used_like_a_pool) {
 }
 
 BOOST_AUTO_TEST_CASE(decorate_carries_the_context_of_whoever_scheduled) {
-  static thread_local std::string request;
+  static constinit thread_local std::string_view request;
   restart({.corePoolSize = 1, .decorate = [](rota::Task task) -> rota::Task {
              return [id = request, task = std::move(task)]() mutable {
                request = id;
                task();
-               request.clear();
+               request = {};
              };
            }});
-  const Action noteRequest = [this] { note(request + "@"); };
+  const Action noteRequest = [this] { note(std::string(request) + "@"); };
   request = "once";
   timers.schedule(noteRequest, 1ms);
   request = "rate";
@@ -259,7 +260,7 @@ BOOST_AUTO_TEST_CASE(decorate_carries_the_context_of_whoever_scheduled) {
   timers.scheduleWithFixedDelay(noteRequest, 3ms, 2ms);
   request = "trigger";
   timers.schedule(noteRequest, Timetable({1}));
-  request.clear();
+  request = {};
   clock->advance(5ms);
   clock->setWallTime(newYear + 1s);
   clock->advance(0s);
