@@ -106,6 +106,9 @@ class Pool : public ServiceCore {
   void holdAgain() noexcept { holds_.fetch_add(1); }
   void release() noexcept;
 
+  /// Makes sure that an idle worker, if there is one, is searching.
+  void wakeOne() noexcept;
+
   void reject(Task& task, Reason reason);
   [[noreturn]] void throwRejection(Reason reason, const char* detail = "");
 
@@ -163,7 +166,6 @@ class Pool : public ServiceCore {
   bool rest(Worker& worker) noexcept;
   bool sleep(Worker& worker, std::optional<Duration> keepAlive) noexcept;
   void endSearch() noexcept;
-  void wakeOne() noexcept;
   void wakeAll() noexcept;
 
   // running.cpp

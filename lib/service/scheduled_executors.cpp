@@ -52,10 +52,10 @@ TimePoint ScheduledExecutorService::deadlineAfter(Duration delay) const {
   return detail::after(scheduler().environment().clock->now(), std::max(delay, Duration()));
 }
 
-void ScheduledExecutorService::accept(boost::shared_ptr<detail::DelayedTask> task) {
+void ScheduledExecutorService::accept(boost::shared_ptr<detail::DelayedTask> task, bool mayBeDue) {
   detail::Scheduler& scheduler = detail::Scheduler::of(task->node());
   if (scheduler.holdFor(task->node())) {
-    scheduler.arm(std::move(task));
+    scheduler.arm(std::move(task), mayBeDue);
   }
 }
 

@@ -22,6 +22,10 @@ void DelayedTask::fire() noexcept {
   scheduler.release();
 }
 
+void DelayedTask::getReady() noexcept {
+  Scheduler::of(node()).wakeOne();
+}
+
 void DelayedTask::disarm() noexcept {
   Scheduler::of(node()).disarm(*this);
 }
@@ -44,7 +48,7 @@ std::chrono::nanoseconds delayOf(Node* node) {
 
 Scheduler::Scheduler(ThreadPoolOptions options)
     : Pool(std::move(options)),
-      timers_(std::make_shared<TimerThread>(environment().clock, environment().name)) {}
+      timers_(std::make_shared<TimerThread>(environment().clock, environment().name, true)) {}
 
 bool Scheduler::holdFor(Node& node) {
   const Refusal refusal = hold();
@@ -64,11 +68,11 @@ bool Scheduler::holdFor(Node& node) {
   return false;
 }
 
-void Scheduler::arm(boost::shared_ptr<DelayedTask> task) {
+void Scheduler::arm(boost::shared_ptr<DelayedTask> task, bool mayBeDue) {
   DelayedTask& armed = *task;  // The caller has another reference.
   // Queued here and now, it comes before whatever the caller submits next. But it must not overtake
   // a timer that fell due before it.
-  if (isDue(armed) && survives(armed) && timers_->firedIfCaughtUp()) {
+  if (mayBeDue && isDue(armed) && survives(armed) && timers_->firedIfCaughtUp()) {
     const NoInterruption quiet;
     static_cast<Timer&>(armed).fire();
     return;

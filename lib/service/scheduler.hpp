@@ -34,9 +34,11 @@ class Scheduler final : public Pool {
   [[nodiscard]] bool holdFor(Node& node);
   using Pool::holdAgain;
   using Pool::release;
+  using Pool::wakeOne;
 
   /// Takes over a hold, even if it throws.
-  void arm(boost::shared_ptr<DelayedTask> task);
+  /// `mayBeDue` is false if the caller has just seen that it is not, which spares a clock read.
+  void arm(boost::shared_ptr<DelayedTask> task, bool mayBeDue = true);
   /// Returns false if the timer was not pending.
   bool disarm(Timer& timer) noexcept;
 

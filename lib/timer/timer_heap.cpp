@@ -1,38 +1,56 @@
 #include "timer/timer_heap.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace rota::detail {
 
 void TimerHeap::insert(TimerPtr& timer, std::uint64_t sequence) {
   entries_.emplace_back();
-  settle(entries_.size() - 1, {timer->at_, sequence, std::move(timer)});
+  move(sorted_, entries_.size() - 1);
+  settle(sorted_++, {timer->at_, sequence, std::move(timer)});
+}
+
+void TimerHeap::insertUnsorted(TimerPtr& timer, std::uint64_t sequence) {
+  entries_.emplace_back();
+  unsortedFrom_ = std::min(unsortedFrom_, timer->at_);
+  put(entries_.size() - 1, {timer->at_, sequence, std::move(timer)});
+}
+
+void TimerHeap::sort(std::size_t most) noexcept {
+  for (; most > 0 && sorted_ < entries_.size(); --most) {
+    const std::size_t position = sorted_++;
+    settle(position, std::move(entries_[position]));
+  }
+  forgetBoundIfAllSorted();
 }
 
 TimerPtr TimerHeap::remove(Timer& timer) noexcept {
-  const std::size_t position = std::exchange(timer.position_, Timer::absent);
-  if (position == Timer::absent) {
+  std::size_t gap = std::exchange(timer.position_, Timer::absent);
+  if (gap == Timer::absent) {
     return nullptr;
   }
-  TimerPtr removed = std::move(entries_[position].timer);
-  Entry last = std::move(entries_.back());
-  entries_.pop_back();
-  if (position < entries_.size()) {
-    settle(position, std::move(last));
+  TimerPtr removed = std::move(entries_[gap].timer);
+  if (gap < sorted_ && gap != --sorted_) {
+    settle(gap, std::move(entries_[sorted_]));
+    gap = sorted_;
   }
+  move(entries_.size() - 1, gap);
+  entries_.pop_back();
+  forgetBoundIfAllSorted();
   return removed;
 }
 
 void TimerHeap::settle(std::size_t position, Entry entry) noexcept {
   while (position > 0 && entry < entries_[(position - 1) / arity]) {
     const std::size_t parent = (position - 1) / arity;
-    put(position, std::move(entries_[parent]));
+    move(parent, position);
     position = parent;
   }
-  while (position * arity + 1 < entries_.size()) {
+  while (position * arity + 1 < sorted_) {
     Entry* const children = &entries_[position * arity + 1];
-    Entry* const least = std::min_element(
-        children, children + std::min(arity, entries_.size() - position * arity - 1));
+    Entry* const least =
+        std::min_element(children, children + std::min(arity, sorted_ - position * arity - 1));
     if (!(*least < entry)) {
       break;
     }
@@ -42,9 +60,21 @@ void TimerHeap::settle(std::size_t position, Entry entry) noexcept {
   put(position, std::move(entry));
 }
 
+void TimerHeap::move(std::size_t from, std::size_t to) noexcept {
+  if (from != to) {
+    put(to, std::move(entries_[from]));
+  }
+}
+
 void TimerHeap::put(std::size_t position, Entry&& entry) noexcept {
   entry.timer->position_ = static_cast<std::uint32_t>(position);
   entries_[position] = std::move(entry);
+}
+
+void TimerHeap::forgetBoundIfAllSorted() noexcept {
+  if (sorted_ == entries_.size()) {
+    unsortedFrom_ = std::chrono::nanoseconds::max();
+  }
 }
 
 }  // namespace rota::detail

@@ -16,6 +16,9 @@ using TimerPtr = boost::shared_ptr<Timer>;
 ///
 /// A four-way heap whose entries carry their keys, so that a comparison follows no pointer.
 /// Each timer knows its position, which is how it is removed at cancel. Not thread-safe.
+///
+/// Most distant timers are cancelled long before they are due, so they may wait unsorted behind the
+/// heap, where both steps are O(1) and touch memory in order.
 class TimerHeap {
  public:
   struct Entry {
@@ -29,13 +32,17 @@ class TimerHeap {
   };
 
   [[nodiscard]] const std::vector<Entry>& entries() const noexcept { return entries_; }
-  /// Null if the heap is empty.
+  /// The soonest of the sorted timers; null if there is none.
   [[nodiscard]] const Entry* first() const noexcept {
-    return entries_.empty() ? nullptr : &entries_.front();
+    return sorted_ == 0 ? nullptr : &entries_.front();
   }
+  /// No unsorted timer is due before this.
+  [[nodiscard]] std::chrono::nanoseconds unsortedFrom() const noexcept { return unsortedFrom_; }
 
-  /// Moves from `timer`, unless it throws.
+  /// Each moves from `timer`, unless it throws.
   void insert(TimerPtr& timer, std::uint64_t sequence);
+  void insertUnsorted(TimerPtr& timer, std::uint64_t sequence);
+  void sort(std::size_t most) noexcept;
   /// Null if the timer is not here.
   TimerPtr remove(Timer& timer) noexcept;
 
@@ -45,8 +52,12 @@ class TimerHeap {
   /// Puts `entry` where it belongs, starting from the gap at `position`.
   void settle(std::size_t position, Entry entry) noexcept;
   void put(std::size_t position, Entry&& entry) noexcept;
+  void move(std::size_t from, std::size_t to) noexcept;
+  void forgetBoundIfAllSorted() noexcept;
 
-  std::vector<Entry> entries_;
+  std::vector<Entry> entries_;  // The heap, and then the unsorted ones.
+  std::size_t sorted_ = 0;
+  std::chrono::nanoseconds unsortedFrom_ = std::chrono::nanoseconds::max();
 };
 
 }  // namespace rota::detail

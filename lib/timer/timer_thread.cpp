@@ -14,6 +14,11 @@
 namespace rota::detail {
 namespace {
 
+/// How long before the first of them is due the unsorted timers begin to be sorted. That takes tens
+/// of milliseconds for a million, in slices so that the lock is never held for long.
+constexpr std::chrono::nanoseconds sortingLead = std::chrono::seconds(1);
+constexpr std::size_t sortingSlice = 256;
+
 /// Linux lets a sleep overrun by 50 µs unless told otherwise.
 void wakePunctually() noexcept {
 #ifdef __linux__
@@ -23,8 +28,12 @@ void wakePunctually() noexcept {
 
 }  // namespace
 
-TimerThread::TimerThread(std::shared_ptr<Clock> clock, std::string name)
-    : clock_(std::move(clock)), name_(std::move(name)), parker_(keeperOf(*clock_).activity()) {}
+TimerThread::TimerThread(std::shared_ptr<Clock> clock, std::string name, bool punctual)
+    : clock_(std::move(clock)), name_(std::move(name)), parker_(keeperOf(*clock_).activity()) {
+  if (punctual && clock_ == Clock::real() && spinningCanPay()) {
+    headStart_.emplace();
+  }
+}
 
 TimerThread::~TimerThread() {
   if (thread_.joinable()) {
@@ -65,16 +74,27 @@ bool TimerThread::add(TimerPtr timer) {
   if (!thread_.joinable()) {
     start();
   }
-  const Timer& added = *timer;
-  heapOf(added).insert(timer, added_++);
-  const bool sooner = deadline.line == Deadline::Line::wall ? added.position_ == 0
-                                                            : TimePoint(deadline.at) < wakeAt_;
-  if (sooner) {
+  if (store(timer)) {
     wakeAt_ = TimePoint::min();
     lock.unlock();
     parker_.unpark();
   }
   return true;
+}
+
+bool TimerThread::store(TimerPtr& timer) {
+  const Timer& added = *timer;
+  TimerHeap& heap = heapOf(added);
+  if (added.line_ == Deadline::Line::wall) {
+    heap.insert(timer, added_++);
+    return added.position_ == 0;
+  }
+  if (added.at_ < heap.unsortedFrom() && added.deadline().remaining(*clock_) < 2 * sortingLead) {
+    heap.insert(timer, added_++);
+    return TimePoint(added.at_) < wakeAt_;
+  }
+  heap.insertUnsorted(timer, added_++);
+  return TimePoint(added.at_ - sortingLead) < wakeAt_;
 }
 
 bool TimerThread::remove(Timer& timer) noexcept {
@@ -113,7 +133,9 @@ std::size_t TimerThread::size() const noexcept {
 
 std::optional<std::uint64_t> TimerThread::firedIfCaughtUp() const noexcept {
   const Lock lock(mutex_);
-  return stopped_ || !(firing_ || next().isDue()) ? std::optional(fired_) : std::nullopt;
+  const Next first = next();
+  const bool behind = firing_ || first.isDue() || first.mustSortFirst;
+  return stopped_ || !behind ? std::optional(fired_) : std::nullopt;
 }
 
 std::optional<std::uint64_t> TimerThread::awaitCaughtUp(TimePoint deadline) {
@@ -162,6 +184,10 @@ void TimerThread::start() {
 TimerThread::Next TimerThread::next() const noexcept {
   // Steady time is read first, so that a jump between the two reads makes us early and not late.
   const TimePoint now = clock_->now();
+  const TimePoint unsortedFrom(heaps_.front().unsortedFrom());
+  if (unsortedFrom <= now) {
+    return {nullptr, {}, now, true};
+  }
   Next best{nullptr, {}, never};
   for (const TimerHeap& heap : heaps_) {
     const TimerHeap::Entry* entry = heap.first();
@@ -176,7 +202,42 @@ TimerThread::Next TimerThread::next() const noexcept {
       best = {entry, remaining, after(now, remaining)};
     }
   }
+  if (unsortedFrom != never) {
+    best.wakeAt = std::min(best.wakeAt, unsortedFrom - sortingLead);
+  }
   return best;
+}
+
+void TimerThread::sortWhatIsNear() noexcept {
+  TimerHeap& heap = heaps_.front();
+  const TimePoint from(heap.unsortedFrom());
+  if (from != never && from - sortingLead <= clock_->now()) {
+    heap.sort(sortingSlice);
+  }
+}
+
+/// Returns with the lock free.
+void TimerThread::sleepTowards(Lock& lock, const Next& first) noexcept {
+  Timekeeper& time = keeperOf(*clock_);
+  const bool early = headStart_ && first.entry != nullptr && headStart_->suits(first.remaining);
+  lock.unlock();
+  const TimePoint alarm = early ? first.wakeAt - headStart_->length() : first.wakeAt;
+  time.sleepUntil(parker_, alarm);
+  if (!early || time.now() < alarm) {
+    return;
+  }
+  headStart_->recordWakeUp(time.now() - alarm);
+  lock.lock();
+  const Next still = next();
+  const bool imminent = still.entry != nullptr && still.remaining <= first.wakeAt - alarm;
+  const TimerPtr timer = imminent && !still.isDue() ? still.entry->timer : nullptr;
+  lock.unlock();
+  if (timer) {
+    timer->getReady();
+    while (time.now() < still.wakeAt) {
+      relax(4);
+    }
+  }
 }
 
 void TimerThread::run() noexcept {
@@ -186,6 +247,7 @@ void TimerThread::run() noexcept {
   const ThreadContext context(parker_, *clock_);
   const WaitList::Enlisted hearsOfSteps(time.wallWatchers, time.mutex, parker_);
   for (Lock lock(mutex_); !stopped_; lock.lock()) {
+    sortWhatIsNear();
     const Next first = next();
     firing_ = first.isDue();
     if (firing_) {
@@ -198,8 +260,7 @@ void TimerThread::run() noexcept {
     } else {
       wakeAt_ = first.wakeAt;
       caughtUp_.notifyAll();
-      lock.unlock();
-      time.sleepUntil(parker_, first.wakeAt);
+      sleepTowards(lock, first);
     }
   }
   if (Activity* activity = time.activity()) {

@@ -15,6 +15,7 @@
 #include "core/parker.hpp"
 #include "core/spin.hpp"
 #include "core/thread_context.hpp"
+#include "timer/head_start.hpp"
 #include "timer/timer_heap.hpp"
 
 namespace rota::detail {
@@ -23,7 +24,8 @@ namespace rota::detail {
 /// The thread starts with the first timer, and keeps this object alive until `stop`.
 class TimerThread : public std::enable_shared_from_this<TimerThread> {
  public:
-  TimerThread(std::shared_ptr<Clock> clock, std::string name);
+  /// With `punctual`, it spends a little CPU to hide the time that waking takes: see `HeadStart`.
+  TimerThread(std::shared_ptr<Clock> clock, std::string name, bool punctual = false);
   ~TimerThread();
 
   /// The one that serves all timeouts on `clock`. It stops when the last of these pointers goes;
@@ -77,6 +79,7 @@ class TimerThread : public std::enable_shared_from_this<TimerThread> {
     const TimerHeap::Entry* entry;
     std::chrono::nanoseconds remaining;
     TimePoint wakeAt;
+    bool mustSortFirst = false;  ///< An unsorted timer may be due.
 
     [[nodiscard]] bool isDue() const noexcept {
       return entry != nullptr && remaining <= std::chrono::nanoseconds::zero();
@@ -100,12 +103,17 @@ class TimerThread : public std::enable_shared_from_this<TimerThread> {
 
   [[nodiscard]] TimerHeap& heapOf(const Timer& timer) noexcept;
   void start();
+  /// Returns whether the thread must look again.
+  bool store(TimerPtr& timer);
   void run() noexcept;
+  void sortWhatIsNear() noexcept;
+  void sleepTowards(Lock& lock, const Next& first) noexcept;
   [[nodiscard]] Next next() const noexcept;
 
   const std::shared_ptr<Clock> clock_;
   const std::string name_;
   Parker parker_;
+  std::optional<HeadStart> headStart_;  // The thread's alone.
 
   mutable BriefMutex mutex_;        // Guards the rest, and each timer's position.
   std::array<TimerHeap, 2> heaps_;  // One for each time line.

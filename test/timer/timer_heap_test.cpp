@@ -29,7 +29,7 @@ BOOST_AUTO_TEST_CASE(agrees_with_a_sorted_reference_through_random_changes) {
         const std::chrono::nanoseconds at(random() % spread);
         TimerPtr timer = boost::make_shared<Inert>(at);
         sorted[{at, step}] = timer;
-        heap.insert(timer, step);
+        random() % 2 == 0 ? heap.insert(timer, step) : heap.insertUnsorted(timer, step);
       } else {
         const auto leaving = std::next(
             sorted.begin(), random() % 2 == 0 ? 0 : static_cast<long>(random() % sorted.size()));
@@ -38,8 +38,15 @@ BOOST_AUTO_TEST_CASE(agrees_with_a_sorted_reference_through_random_changes) {
         sorted.erase(leaving);
       }
       BOOST_REQUIRE(heap.entries().size() == sorted.size());
+      heap.sort(random() % 16 == 0 ? random() % 8 : 0);
       BOOST_REQUIRE(sorted.empty() ? heap.first() == nullptr
-                                   : heap.first()->timer == sorted.begin()->second);
+                                   : heap.unsortedFrom() <= sorted.begin()->first.first ||
+                                         heap.first()->timer == sorted.begin()->second);
+      if (step % 64 == 0 && !sorted.empty()) {
+        heap.sort(sorted.size());
+        BOOST_REQUIRE(heap.unsortedFrom() == std::chrono::nanoseconds::max());
+        BOOST_REQUIRE(heap.first()->timer == sorted.begin()->second);
+      }
     }
   }
 }

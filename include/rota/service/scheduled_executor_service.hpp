@@ -45,14 +45,14 @@ class ScheduledExecutorService : public ExecutorService {
  public:
   template <detail::TaskCallable F>
   ScheduledFuture<detail::TaskResult<F>> schedule(F&& callable, Duration delay) {
-    return scheduleAt(std::forward<F>(callable), deadlineAfter(delay));
+    return scheduleAt(std::forward<F>(callable), deadlineAfter(delay), delay <= Duration());
   }
 
   /// A system time point follows the wall clock, even if that is set in the meantime.
   template <detail::TaskCallable F, detail::SchedulingClock TimeLine, class Precision>
   ScheduledFuture<detail::TaskResult<F>> schedule(
       F&& callable, std::chrono::time_point<TimeLine, Precision> time) {
-    return scheduleAt(std::forward<F>(callable), detail::toInstant(time));
+    return scheduleAt(std::forward<F>(callable), detail::toInstant(time), true);
   }
 
   // The runs of one job never overlap. Its future becomes ready when it is cancelled, when it stops
@@ -95,12 +95,13 @@ class ScheduledExecutorService : public ExecutorService {
 
  private:
   template <class F>
-  ScheduledFuture<detail::TaskResult<F>> scheduleAt(F&& callable, detail::Deadline deadline) {
+  ScheduledFuture<detail::TaskResult<F>> scheduleAt(F&& callable, detail::Deadline deadline,
+                                                    bool mayBeDue) {
     detail::requireCallable(callable);
     auto task = detail::makeState<detail::DelayedState<std::decay_t<F>>>(shared(), deadline,
                                                                          std::forward<F>(callable));
     task->decorate();
-    accept(task);
+    accept(task, mayBeDue);
     return detail::FutureAccess::futureOf<ScheduledFuture<detail::TaskResult<F>>>(std::move(task));
   }
 
@@ -113,7 +114,7 @@ class ScheduledExecutorService : public ExecutorService {
   }
 
   [[nodiscard]] TimePoint deadlineAfter(Duration delay) const;
-  static void accept(boost::shared_ptr<detail::DelayedTask> task);
+  static void accept(boost::shared_ptr<detail::DelayedTask> task, bool mayBeDue);
   ScheduledFuture<void> repeatAtRate(Task body, Duration initialDelay, Duration period,
                                      const JobOptions& options);
   ScheduledFuture<void> repeatWithDelay(Task body, Duration initialDelay, Duration delay,

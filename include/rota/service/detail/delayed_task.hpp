@@ -23,6 +23,7 @@ class DelayedTask : public Timer {
 
  private:
   void fire() noexcept final;
+  void getReady() noexcept final;
 };
 
 template <class F>
