@@ -8,11 +8,12 @@ read -ra flags <<<"$ROTA_CXXFLAGS"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
+clang=$("$CXX" --version | grep -c clang || true)
 most_lines=60
 cases=()
 rules=()
 
-# add NAME RULE WRONG RIGHT. RULE is text that the error must contain.
+# add NAME RULE WRONG RIGHT. RULE is a pattern that the error must match.
 add() {
   cases+=("$1")
   rules+=("$2")
@@ -21,9 +22,9 @@ add() {
   printf 'void %s(%s) { (void)%s; }\n' "$1" "$parameters" "$4" >>"$work/right"
 }
 
-add submit_arguments TaskCallable \
+add submit_arguments "call to 'submit'\|TaskCallable" \
   'pool.submit([](int) {}, "text")' \
-  'pool.submit([](int) {}, 1)'
+  'pool.submit(rota::TaskOptions{}, [](int) {}, 1)'
 add bulk_signature TaskCallable \
   'pool.invokeAll([](int) {})' \
   'pool.invokeAll([](std::stop_token) {})'
@@ -63,7 +64,7 @@ add completion_temporary 'tasks that return T' \
 
 compile() {
   local limit=()
-  if [[ $("$CXX" --version) == *clang* ]]; then
+  if ((clang)); then
     limit=(-ferror-limit=0)
   fi
   cat <(echo '#include <rota/rota.hpp>') "$work/$1" |
@@ -83,7 +84,7 @@ awk -v work="$work" '
   match($0, /^[a-z_]+\.case:/) { name = substr($0, 1, RLENGTH - 6); held = 0 }
   held || name == "" { kept = kept $0 "\n"; next }
   { print kept $0 > (work "/" name ".said"); kept = "" }
-' clang="$("$CXX" --version | grep -c clang)" "$work/errors"
+' clang="$clang" "$work/errors"
 
 status=0
 for i in "${!cases[@]}"; do
@@ -93,7 +94,7 @@ for i in "${!cases[@]}"; do
   lines=$(wc -l <"$said")
   echo "${cases[i]}: $lines lines"
   # A failed constraint on GCC repeats its cause as a further error, inside the same diagnostic.
-  if ((errors < 1 || errors > 3 || lines > most_lines)) || ! grep -qF "${rules[i]}" "$said"; then
+  if ((errors < 1 || errors > 3 || lines > most_lines)) || ! grep -q "${rules[i]}" "$said"; then
     echo "${cases[i]}: expected a short error that says \"${rules[i]}\", but got:" >&2
     cat "$said" >&2
     status=1

@@ -24,7 +24,10 @@ concept TaskCallable = std::constructible_from<std::decay_t<F>, F> &&
                        (TakesStopToken<std::decay_t<F>, std::decay_t<Args>...> ||
                         std::invocable<std::decay_t<F>, std::decay_t<Args>...>);
 
+// Clang works out a return type before it checks the constraints beside it, so TaskResult must fail
+// softly.
 template <class F, class... Args>
+  requires TakesStopToken<F, Args...> || std::invocable<F, Args...>
 decltype(auto) callAsTask(F&& callable, Args&&... args) {
   if constexpr (TakesStopToken<F, Args...>) {
     return std::invoke(std::forward<F>(callable), this_task::stopToken(),

@@ -94,7 +94,7 @@ template <class T>
 inline constexpr bool isOptional<std::optional<T>> = true;
 
 template <class T>
-Future<T> invokeFirst(const Batch<T>& batch, std::optional<Duration> timeout) {
+auto invokeFirst(const Batch<T>& batch, std::optional<Duration> timeout) {
   static_assert(isOptional<T>, "invokeFirst needs tasks that return std::optional");
   if constexpr (isOptional<T>) {
     return gatherBatch(
