@@ -60,6 +60,7 @@ foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)
   add_test(NAME ${name} COMMAND bash "${script}" "${PROJECT_BINARY_DIR}")
   set_tests_properties(${name} PROPERTIES
+    SKIP_RETURN_CODE 77
     TIMEOUT ${timeout}
     ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};ROTA_CXXFLAGS=${user_flags}")
 endforeach()
