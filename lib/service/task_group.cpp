@@ -41,10 +41,10 @@ boost::shared_ptr<Wrapped> wrap(std::shared_ptr<ExecutorCore> group, const Task&
 }  // namespace
 
 TaskGroup::TaskGroup(std::shared_ptr<ExecutorCore> target, Kind kind)
-    : target_(std::move(target)), kind_(kind) {
-  if (kind == Kind::scope) {
-    onParentCancelled_.emplace(this_task::stopToken(), Prune{this});
-  }
+    : target_(std::move(target)), kind_(kind) {}
+
+void TaskGroup::followCallingTask() {
+  onParentCancelled_.emplace(this_task::stopToken(), Prune{this});
 }
 
 void TaskGroup::Prune::operator()() const noexcept {
@@ -258,7 +258,9 @@ bool TaskGroup::isTerminated() const {
 
 TaskScope::TaskScope(Executor& executor)
     : ExecutorService(std::make_shared<detail::TaskGroup>(detail::coreOf(executor),
-                                                          detail::TaskGroup::Kind::scope)) {}
+                                                          detail::TaskGroup::Kind::scope)) {
+  static_cast<detail::TaskGroup&>(core()).followCallingTask();
+}
 
 SerialExecutor::SerialExecutor(Executor& executor)
     : ExecutorService(std::make_shared<detail::TaskGroup>(detail::coreOf(executor),

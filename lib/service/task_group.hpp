@@ -25,6 +25,10 @@ class TaskGroup final : public ServiceCore, public Line {
 
   TaskGroup(std::shared_ptr<ExecutorCore> target, Kind kind);
 
+  /// Cancelling the calling task cancels the group's from now on. Not the constructor's job, since
+  /// the canceller's thread reads `weak_from_this()`, which is written after that has returned.
+  void followCallingTask();
+
   bool admit(Task& task, Admission how) override;
   [[nodiscard]] const Environment& environment() const noexcept override {
     return target_->environment();
