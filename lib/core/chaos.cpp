@@ -23,7 +23,7 @@ void setChaos(std::uint32_t seed, std::uint32_t rarity) noexcept {
 
 void chaos() noexcept {
   thread_local std::minstd_rand random(nextSeed.fetch_add(1, std::memory_order_relaxed) *
-                                       2654435761U);
+                                       2654435761UL);
   const std::uint32_t rarity = currentRarity.load(std::memory_order_relaxed);
   if (rarity == 0 || random() % rarity != 0) {
     return;

@@ -49,7 +49,8 @@ FailurePtr Failure::cancellation() noexcept {
 }
 
 Failure::Failure(std::exception_ptr error, const Node* node)
-    : error_(std::move(error)), read_(node == nullptr) {
+    : error_(std::move(error)),  // NOLINT(bugprone-throw-keyword-missing): it is being kept.
+      read_(node == nullptr) {
   if (node != nullptr) {
     origin_ = node->origin();
     info_ = node->environment().infoFor(node);

@@ -36,12 +36,12 @@ void Gather::start() noexcept {
   }
 }
 
-void Gather::addLate(NodePtr source) noexcept {
+void Gather::addLate(const NodePtr& source) noexcept {
   if (added_ == links_.size()) {
     source->cancel(true);  // A decorator has called the first source's step a second time.
     return;
   }
-  node().addSource(links_[added_++], std::move(source), *this);
+  node().addSource(links_[added_++], source, *this);
 }
 
 void Gather::sourceDone(Link& link, Agenda& agenda) noexcept {

@@ -35,7 +35,7 @@ void Node::listen(Link& link, boost::shared_ptr<Listener> listener, Agenda& agen
   }
 }
 
-void Node::addSource(Link& link, NodePtr source, Listener& listener) noexcept {
+void Node::addSource(Link& link, const NodePtr& source, Listener& listener) noexcept {
   NodePtr previous = source;
   BoostLock lock = locked();
   link.source.swap(previous);

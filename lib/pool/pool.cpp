@@ -25,7 +25,7 @@ Pool::Pool(ThreadPoolOptions options, bool inOrder)
       timeTasks_(options.timeTasks),
       growsFirst_(options.growth == Growth::beforeQueueing || options.queue.capacity() == 0),
       environment_{.name = nameOrDefault(std::move(options.name)),
-                   .clock = options.clock ? std::move(options.clock) : Clock::real(),
+                   .clock = options.clock ? options.clock : Clock::real(),
                    .decorate = std::move(options.decorate),
                    .onError = std::move(options.onError),
                    .interruptThreads = options.interruptThreads},

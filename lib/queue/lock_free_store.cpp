@@ -7,7 +7,6 @@
 
 #include "core/chaos.hpp"
 #include "core/gate.hpp"
-#include "core/scope_exit.hpp"
 #include "queue/task_list.hpp"
 #include "queue/task_store.hpp"
 
@@ -25,13 +24,13 @@ class LockFreeStore final : public TaskStore {
   void push(Task& task) override {
     auto parcel = std::make_unique<Parcel>();
     parcel->push_back(std::move(task));
-    const ScopeExit giveBackUnlessPushed([&] {
-      if (parcel) {
-        task = std::move(parcel->front());
+    try {
+      if (!queue_.push(parcel.get())) {
+        throw std::bad_alloc();
       }
-    });
-    if (!queue_.push(parcel.get())) {
-      throw std::bad_alloc();
+    } catch (...) {
+      task = std::move(parcel->front());
+      throw;
     }
     static_cast<void>(parcel.release());
     chaos();

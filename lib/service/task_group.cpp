@@ -68,12 +68,9 @@ bool TaskGroup::admit(Task& task, Admission how) {
   entry->source = wrapped ? wrapped : static_cast<Node*>(controlOf(task))->self();
   Node& node = *entry->source;
   node.markLaunched();
-  Task ticket;
+  Task ticket = std::exchange(task, nullptr);
   if (wrapped) {
-    wrapped->task = std::move(task);
-    ticket = makeTicket(wrapped);
-  } else {
-    ticket = std::move(task);
+    wrapped->task = std::exchange(ticket, makeTicket(wrapped));
   }
   const auto giveBack = [&] {
     if (!wrapped) {

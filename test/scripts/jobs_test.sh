@@ -3,6 +3,7 @@
 set -euo pipefail
 
 example=$1/doc/examples/jobs
+[[ -x $example ]] || exit 77  # Skipped: it needs cctz.
 output=$(timeout 60 "$example" 2>&1)
 
 fail() {

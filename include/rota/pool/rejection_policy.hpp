@@ -32,8 +32,7 @@ class RejectionPolicy {
 
   /// Calls `handler` on the submitting thread, with the task and the pool as an `Executor`.
   template <std::invocable<Task, Executor&> F>
-  RejectionPolicy(F handler)
-      : kind_(Kind::custom), handler_(std::make_shared<const Handler>(std::move(handler))) {
+  RejectionPolicy(F handler) : handler_(std::make_shared<const Handler>(std::move(handler))) {
     detail::requireCallable(*handler_, "rejection handler");
   }
 
@@ -47,7 +46,7 @@ class RejectionPolicy {
   explicit RejectionPolicy(Kind kind, Duration timeout = {}) noexcept
       : kind_(kind), timeout_(timeout) {}
 
-  Kind kind_;
+  Kind kind_ = Kind::custom;
   Duration timeout_;
   std::shared_ptr<const Handler> handler_;  // Shared, so that a copy runs none of the user's code.
 };

@@ -80,9 +80,9 @@ class ScheduledExecutorService : public ExecutorService {
   }
 
   template <detail::JobCallable F>
-  ScheduledFuture<void> schedule(F&& callable, std::shared_ptr<const Trigger> trigger,
+  ScheduledFuture<void> schedule(F&& callable, const std::shared_ptr<const Trigger>& trigger,
                                  const JobOptions& options = {}) {
-    return repeatOnTrigger(jobBody(std::forward<F>(callable)), std::move(trigger), options);
+    return repeatOnTrigger(jobBody(std::forward<F>(callable)), trigger, options);
   }
 
   /// The repeating jobs that have not ended, oldest first.

@@ -55,9 +55,10 @@ inline void runBoostContinuations(BoostStateBase& state, BoostLock& lock) {
 }
 
 /// Fails a state that rota did not make.
-inline void failBoostState(BoostStateBase& state, boost::shared_ptr<const BoostErrorBase> error) {
+inline void failBoostState(BoostStateBase& state,
+                           const boost::shared_ptr<const BoostErrorBase>& error) {
   BoostLock lock(state.mutex);
-  state.mark_exceptional_finish_internal(boost::exception_ptr(std::move(error)), lock);
+  state.mark_exceptional_finish_internal(boost::exception_ptr(error), lock);
 }
 
 /// The state of a closure that `boost::async` hands to an executor.

@@ -33,7 +33,7 @@ class Gather : public Dependent {
   void start() noexcept;
 
   /// Called from inside the first source, which so cannot have stopped.
-  void addLate(NodePtr source) noexcept;
+  void addLate(const NodePtr& source) noexcept;
 
   [[nodiscard]] std::span<Link> sources() noexcept { return links_; }
   /// For `firstValue`; null if no value passed the filter.

@@ -121,7 +121,7 @@ class Node : public TaskControl {
   /// returns.
   void listen(Link& link, boost::shared_ptr<Listener> listener, Agenda& agenda) noexcept;
   /// Fills one of its own links after the fact. It must not be able to stop meanwhile.
-  void addSource(Link& link, NodePtr source, Listener& listener) noexcept;
+  void addSource(Link& link, const NodePtr& source, Listener& listener) noexcept;
   /// Takes back one of `expectSources`.
   void sourceWithdrawn() noexcept { tellStopped(countSourceStopped()); }
   /// The source at `index`, if a waiter may help it; null at the end.
