@@ -11,12 +11,13 @@ namespace rota::detail {
 
 struct TaskExtras {
   std::string name;
-  Task decorated;                      ///< What `decorate` made of a future's callable.
-  bool called = false;                 ///< Whether that has called the callable,
-  std::exception_ptr thrown;           ///< and what it threw, should the wrapper swallow it.
-  std::shared_ptr<ExecutorCore> host;  ///< Keeps alive the executor that a claim must tell.
-  TimePoint queuedAt;                  ///< Set under `timeTasks`.
-  bool pinned = false;                 ///< `discardOldest` must leave it.
+  Task decorated;                           ///< What `decorate` made of a future's callable.
+  bool called = false;                      ///< Whether that has called the callable,
+  std::exception_ptr thrown;                ///< and what it threw, should the wrapper swallow it.
+  std::shared_ptr<ExecutorCore> host;       ///< Keeps alive the executor that a claim must tell.
+  std::weak_ptr<ExecutorCore> decoratedBy;  ///< The pool that decorated it and then refused it.
+  TimePoint queuedAt;                       ///< Set under `timeTasks`.
+  bool pinned = false;                      ///< `discardOldest` must leave it.
 };
 
 /// The library's view inside a `Task`.

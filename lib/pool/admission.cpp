@@ -16,6 +16,27 @@ bool ignoresCapacity(Admission how) noexcept {
   return how == Admission::pastCapacity || how == Admission::alreadyAccepted;
 }
 
+/// Or a caller that retries a refused task would bury it under a wrapper for each attempt.
+bool wasDecoratedBy(const Task& task, const ExecutorCore& pool) noexcept {
+  const TaskControl* control = controlOf(task);
+  const TaskExtras* notes = control == nullptr ? nullptr : control->extrasIfAny();
+  return notes != nullptr && notes->decoratedBy.lock().get() == &pool;
+}
+
+/// Waits on `list`, with the lock let go, for something that another thread is about to do.
+template <class Predicate>
+void awaitBriefly(std::unique_lock<std::mutex>& lock, WaitList& list, const Predicate& done) {
+  lock.unlock();
+  const NoInterruption quiet;
+  waitUntil(list, *lock.mutex(), never, done);
+  // A thread of the library's has one parker, so this may have used up a wake-up that was meant for
+  // the wait in blockForRoom().
+  if (const ThreadContext* thread = ThreadContext::current()) {
+    thread->parker().unpark();
+  }
+  lock.lock();
+}
+
 }  // namespace
 
 bool Pool::admit(Task& task, Admission how) {
@@ -38,19 +59,25 @@ bool Pool::admit(Task& task, Admission how) {
   }
   const auto keepAlive = shared_from_this();
   const Refusal refusal = place(task, how);
-  if (refusal && how == Admission::byPolicy) {
-    reject(task, *refusal);
-  } else if (refusal) {
-    const Lock lock(mutex_);
-    ++history_.rejected;
-    return false;
+  if (!refusal) {
+    return true;
   }
-  return true;
+  if (environment_.decorate && callableOf(task) != nullptr) {
+    ensureControl(task).extras().decoratedBy = keepAlive;
+  }
+  if (how == Admission::byPolicy) {
+    reject(task, *refusal);
+    return true;
+  }
+  const Lock lock(mutex_);
+  ++history_.rejected;
+  return false;
 }
 
 void Pool::prepare(Task& task, Admission how) {
   // A task with a future was decorated when that was made.
-  if (Task* callable = callableOf(task); callable != nullptr && environment_.decorate) {
+  if (Task* callable = callableOf(task);
+      callable != nullptr && environment_.decorate && !wasDecoratedBy(task, *this)) {
     *callable = environment_.decorated(std::move(*callable));
   }
   if (timeTasks_) {
@@ -112,13 +139,10 @@ Pool::Refusal Pool::ensureWorker(Lock& lock, Admission how, Task* firstTask) {
     }
     if (othersAreStarting()) {
       // That thread may yet fail to start, so nothing can be queued on the strength of it.
-      lock.unlock();
-      const NoInterruption quiet;
-      waitUntil(stateChanged_, mutex_, never, [&] {
+      awaitBriefly(lock, stateChanged_, [&] {
         const Lock peek(mutex_);
         return started_ > 0 || !othersAreStarting();
       });
-      lock.lock();
     } else if (tried || state() != State::running) {
       return state() == State::running ? Reason::noThread : Reason::shutDown;
     } else {
@@ -158,15 +182,15 @@ bool Pool::handOff(Lock& lock, Task& task) {
   };
   const bool callerIsSearching = ofThisWorker() == this && !ownWorker->busy.load();
   while (!settled() && !callerIsSearching) {
-    lock.unlock();
-    const NoInterruption quiet;
-    waitUntil(roomMade_, mutex_, never, settled);
-    lock.lock();
+    awaitBriefly(lock, roomMade_, settled);
   }
   if (state() != State::running || paused_ || idle_.sleeping() == 0 || backlog_.hasNext()) {
     return false;
   }
-  const std::shared_ptr<Worker> worker = idle_.pop();
+  // Busy from now on, so that nobody waits for it while the user's move constructor runs.
+  const std::shared_ptr<Worker> worker = idle_.hire();
+  worker->busy.store(true, std::memory_order_relaxed);
+  helpers_.notifyAll();
   lock.unlock();
   chaos();
   worker->mailbox = std::move(task);

@@ -69,6 +69,15 @@ class IdleWorkers {
     return worker.weak_from_this().lock();
   }
 
+  /// Takes the newest sleeper, which must exist, out of the idle workers. It is never a searcher,
+  /// so no producer can have relied on it. The caller must give it a task and signal it.
+  [[nodiscard]] std::shared_ptr<Worker> hire() noexcept {
+    Worker& worker = stack_.back();
+    stack_.pop_back();
+    count_.fetch_sub(sleeper);
+    return worker.weak_from_this().lock();
+  }
+
  private:
   static constexpr std::uint64_t searcher = 1;
   static constexpr std::uint64_t sleeper = std::uint64_t{1} << 32;

@@ -11,10 +11,7 @@ namespace rota::detail {
 void Pool::advanceTo(State target) {
   Lock lock = locked();
   state_.store(std::max(state(), target));
-  paused_ = false;  // Or the queue would never drain.
-  refreshFlags();
-  roomMade_.notifyAll();
-  helpers_.notifyAll();
+  endPause(lock);  // Or the queue would never drain.
   lock.unlock();
   chaos();
   producers_.drain();
@@ -26,6 +23,7 @@ void Pool::advanceTo(State target) {
 }
 
 void Pool::shutdown() {
+  const auto keepAlive = shared_from_this();  // The terminated hook may destroy the owner.
   advanceTo(State::shutdown);
 }
 
@@ -84,16 +82,24 @@ void Pool::tryTerminate(Lock& lock) noexcept {
   stateChanged_.notifyAll();
 }
 
+/// Whether the pool cannot terminate until the calling thread returns.
+bool Pool::holdsUpTermination() const {
+  const Lock lock = locked();
+  return isOwnThread() || tidier_ == std::this_thread::get_id();
+}
+
 bool Pool::awaitTermination(TimePoint deadline) {
   requireSameProcess();
-  if (deadline == never && isOwnThread() && !isTerminated()) {
+  if (deadline == never && holdsUpTermination() && !isTerminated()) {
     throwDeadlock("a pool's own thread cannot wait for it to terminate");
   }
   return waitUntil(stateChanged_, mutex_, deadline, [this] { return isTerminated(); });
 }
 
 bool Pool::isIdle() const noexcept {
-  return idle_.sleeping() == workers_.size() && exiting_ == 0 && backlog_.size() == 0;
+  // A drained queue may still count a task whose canceller is on its way to say so.
+  return idle_.sleeping() == workers_.size() && exiting_ == 0 &&
+         (backlog_.isDrained() || backlog_.size() == 0);
 }
 
 bool Pool::awaitIdle(TimePoint deadline) {
@@ -113,13 +119,11 @@ void Pool::close() {
   const auto keepAlive = shared_from_this();
   const NoInterruption quiet;
   shutdown();
-  Lock lock(mutex_);
-  if (isOwnThread() || tidier_ == std::this_thread::get_id()) {
+  if (holdsUpTermination()) {
     return;
   }
-  lock.unlock();
   awaitTermination(never);
-  lock.lock();
+  Lock lock(mutex_);
   boost::thread last = std::move(lastToExit_);
   lock.unlock();
   if (last.joinable()) {
@@ -145,16 +149,20 @@ void Pool::pause() {
 
 void Pool::resume() {
   Lock lock = locked();
-  if (!std::exchange(paused_, false)) {
-    return;
+  if (paused_) {
+    endPause(lock);
+    lock.unlock();
+    wakeAll();
   }
+}
+
+/// Publishes the state, and starts the workers that a pause held back. The caller wakes the rest.
+void Pool::endPause(Lock& lock) noexcept {
+  const std::size_t waiting = std::exchange(paused_, false) ? backlog_.size() : 0;
   refreshFlags();
   helpers_.notifyAll();
   roomMade_.notifyAll();
-  const std::size_t uncovered = backlog_.size() - std::min(backlog_.size(), idle_.sleeping());
-  startWorkersForBacklog(lock, uncovered);
-  lock.unlock();
-  wakeAll();
+  startWorkersForBacklog(lock, waiting - std::min(waiting, idle_.sleeping()));
 }
 
 bool Pool::isPaused() const {

@@ -179,6 +179,8 @@ class Pool : public ServiceCore {
 
   // life_cycle.cpp
   void advanceTo(State target);
+  void endPause(Lock& lock) noexcept;
+  [[nodiscard]] bool holdsUpTermination() const;
   void tryTerminate(Lock& lock) noexcept;
   [[nodiscard]] bool isIdle() const noexcept;
 

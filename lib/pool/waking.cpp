@@ -29,8 +29,11 @@ bool Pool::search(Worker& worker, Task& task) noexcept {
   }
   bool found = spinForTask(worker, task);
   while (!found && rest(worker)) {
-    task = std::move(worker.mailbox);
-    found = task || take(task) || spinForTask(worker, task);
+    if (worker.mailbox) {
+      task = std::move(worker.mailbox);
+      return true;  // It was hired, which ended its search.
+    }
+    found = take(task) || spinForTask(worker, task);
   }
   worker.busy.store(found, std::memory_order_release);
   chaos();
@@ -55,7 +58,7 @@ bool Pool::spinForTask(Worker& worker, Task& task) noexcept {
   return found;
 }
 
-/// Sleeps until there may be a task. Returns as a searcher again, or false if the worker retired.
+/// Sleeps until there may be a task. Returns as a searcher or hired, or false if it retired.
 bool Pool::rest(Worker& worker) noexcept {
   chaos();
   Lock lock(mutex_);

@@ -44,8 +44,8 @@ struct Worker : boost::intrusive::list_base_hook<>, std::enable_shared_from_this
   std::atomic<bool> signalled{false};
   Parker parker;
 
-  // Written by the worker alone, once it runs. One that is not busy counts among the idle workers.
-  // Releasing `busy` publishes the tally to stats().
+  // Written by the worker alone, except that whoever starts or hires it marks it busy. One that is
+  // not busy counts among the idle workers. Releasing `busy` publishes the tally to stats().
   alignas(cacheLine) std::atomic<bool> busy{false};
   Tally tally;
   Spinner spinner;

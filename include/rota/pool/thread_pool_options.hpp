@@ -41,7 +41,7 @@ struct ThreadPoolOptions {
   ThreadFactory threadFactory{};
   /// False leaves cancellation only the stop token.
   bool interruptThreads = true;
-  /// Records queue wait, run time and start times, for three clock reads and an allocation a task.
+  /// Records queue wait, run time and start times. Each task then allocates, and reads the clock.
   bool timeTasks = false;
   /// The default is `Clock::real()`.
   std::shared_ptr<Clock> clock{};
