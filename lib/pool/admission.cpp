@@ -49,6 +49,9 @@ bool Pool::admit(Task& task, Admission how) {
   if (timeTasks_ || environment_.decorate || ignoresCapacity(how)) [[unlikely]] {
     prepare(task, how);
   }
+  if (controlOf(task) != nullptr && backlog_.isCluttered()) [[unlikely]] {
+    backlog_.purge();
+  }
   if (open_.load(std::memory_order_relaxed)) [[likely]] {
     // The pass also keeps the pool alive, should the task destroy it before enqueue() returns.
     const Gate::Pass pass(producers_);

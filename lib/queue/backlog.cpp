@@ -4,6 +4,7 @@
 
 #include "core/chaos.hpp"
 #include "core/scope_exit.hpp"
+#include "core/thread_context.hpp"
 
 namespace rota::detail {
 namespace {
@@ -100,6 +101,7 @@ void Backlog::extract(TaskStore::Filter matches, std::size_t limit, std::list<Ta
 }
 
 void Backlog::purge() {
+  const NoInterruption quiet;
   std::list<Task> dead;
   extract(isDead, WorkQueue::unbounded, dead);
 }

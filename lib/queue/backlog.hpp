@@ -54,6 +54,14 @@ class Backlog {
   /// Visits the live tasks in running order, under a lock.
   void forEach(const TaskStore::Visitor& visit) const;
 
+  /// Whether dead entries are many, and most of the store. Each keeps a future's state alive, and
+  /// while the workers are deep in a recursion or stuck, none reaches the front.
+  [[nodiscard]] bool isCluttered() const noexcept {
+    constexpr std::ptrdiff_t many = 4096;
+    const std::ptrdiff_t dead = dead_.load(std::memory_order_relaxed);
+    return dead > many && static_cast<std::size_t>(dead) > store_->size() / 2;
+  }
+
   /// Frees the dead entries.
   void purge();
 

@@ -60,6 +60,10 @@ struct alignas(cacheLine) Segment {
 
   std::size_t bytes = 0;
   Slot::Index first = 0;
+  /// A run of holes that a scan may jump over, from the first index to before the second. Guarded
+  /// by the store's head lock.
+  Slot::Index holesFrom = 0;
+  Slot::Index holesTo = 0;
   /// Stored before any slot of the next segment is claimed; consumers follow it.
   std::atomic<Segment*> next{nullptr};
   /// One for the head until it passes, and one for each task being moved out with no lock held.

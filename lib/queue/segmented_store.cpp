@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <mutex>
 #include <vector>
 
@@ -214,13 +215,24 @@ class SegmentedStore final : public TaskStore {
   /// Calls `visit` on each filled slot, while it returns true.
   template <class Visit>
   void scan(const Visit& visit) {
-    Segment* segment = head_;
-    for (Index index = headIndex(), end = tail_.load(); index < end; ++index) {
-      if (index == segment->end()) {
-        segment = segment->next.load();
-      }
-      if (segment->at(index).isFilled(index) && !visit(*segment, index)) {
-        return;
+    const Index tail = tail_.load();
+    for (Segment* segment = head_; segment != nullptr; segment = segment->next.load()) {
+      Index runFrom = std::max(headIndex(), segment->first);
+      for (Index index = runFrom; index < std::min(tail, segment->end());) {
+        const bool known = segment->holesFrom <= index && index < segment->holesTo;
+        Slot& slot = segment->at(index);
+        if (!known && slot.isFilled(index) && !visit(*segment, index)) {
+          return;
+        }
+        if (!known && !slot.isHole(index)) {
+          runFrom = index + 1;
+        }
+        index = known ? segment->holesTo : index + 1;
+        // Behind a task that stays at the head, each purge would otherwise walk every hole again.
+        if (index - runFrom > segment->holesTo - segment->holesFrom) {
+          segment->holesFrom = runFrom;
+          segment->holesTo = index;
+        }
       }
     }
   }
@@ -239,7 +251,7 @@ class SegmentedStore final : public TaskStore {
     if (segment == nullptr) {
       segment = Segment::allocate(bytes);
     }
-    segment->first = index;
+    segment->first = segment->holesFrom = segment->holesTo = index;
     segment->next.store(nullptr, std::memory_order_relaxed);
     segment->users.store(1, std::memory_order_relaxed);
     std::exchange(last_, segment)->next.store(segment);

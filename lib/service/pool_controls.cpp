@@ -121,7 +121,6 @@ bool PoolControls::remove(const TaskHandle& task) {
 }
 
 void PoolControls::purge() {
-  const detail::NoInterruption quiet;
   pool().backlog().purge();
 }
 
