@@ -107,7 +107,7 @@ class Pool : public ServiceCore {
   void release() noexcept;
 
   /// Makes sure that an idle worker, if there is one, is searching.
-  void wakeOne() noexcept;
+  void wakeOne(bool taskIsComing = false) noexcept;
 
   void reject(Task& task, Reason reason);
   [[noreturn]] void throwRejection(Reason reason, const char* detail = "");

@@ -52,8 +52,10 @@ bool Pool::spinForTask(Worker& worker, Task& task) noexcept {
   if (backlog_.capacity() == 0 || keeperOf(*environment_.clock).activity() != nullptr) {
     return false;
   }
+  Spinner eager;  // With no memory of spins that failed.
+  Spinner& spinner = std::exchange(worker.expectsTask, false) ? eager : worker.spinner;
   const bool found = spinners_.fetch_add(1, std::memory_order_relaxed) < mostSpinners_ &&
-                     worker.spinner.until([&] { return take(task); });
+                     spinner.until([&] { return take(task); });
   spinners_.fetch_sub(1, std::memory_order_relaxed);
   return found;
 }
@@ -129,7 +131,7 @@ void Pool::endSearch() noexcept {
   }
 }
 
-void Pool::wakeOne() noexcept {
+void Pool::wakeOne(bool taskIsComing) noexcept {
   Lock lock(mutex_);
   if (paused_ || idle_.count().anySearching()) {
     return;
@@ -138,6 +140,7 @@ void Pool::wakeOne() noexcept {
   lock.unlock();
   if (worker) {
     chaos();
+    worker->expectsTask = taskIsComing;
     worker->signal();
   }
 }

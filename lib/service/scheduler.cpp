@@ -23,7 +23,7 @@ void DelayedTask::fire() noexcept {
 }
 
 void DelayedTask::getReady() noexcept {
-  Scheduler::of(node()).wakeOne();
+  Scheduler::of(node()).wakeOne(true);
 }
 
 void DelayedTask::disarm() noexcept {

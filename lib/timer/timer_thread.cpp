@@ -71,8 +71,9 @@ bool TimerThread::add(TimerPtr timer) {
   if (timer->removed_ || stopped_) {
     return false;
   }
-  if (!thread_.joinable()) {
+  if (!started_) {
     start();
+    started_ = true;
   }
   if (store(timer)) {
     wakeAt_ = TimePoint::min();

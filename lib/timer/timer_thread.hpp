@@ -123,6 +123,7 @@ class TimerThread : public std::enable_shared_from_this<TimerThread> {
   WaitList caughtUp_;  // Told whenever the thread finds nothing more to fire.
   // What the thread sleeps until. Only a timer before that, or on the wall clock, needs to wake it.
   TimePoint wakeAt_ = TimePoint::min();
+  bool started_ = false;
   bool stopped_ = false;
   boost::thread thread_;
 };

@@ -267,4 +267,30 @@ BOOST_AUTO_TEST_CASE(decorate_carries_the_context_of_whoever_scheduled) {
   BOOST_TEST(diary() == "once@1 rate@2 delay@3 rate@4 delay@5 trigger@5");
 }
 
+BOOST_AUTO_TEST_CASE(near_and_distant_timers_fire_on_time_and_in_one_order) {
+  for (const bool stalled : {false, true}) {
+    const auto time = std::make_shared<rota::ManualClock>();
+    std::vector<std::pair<rota::TimePoint, int>> expected;
+    std::vector<std::pair<rota::TimePoint, int>> fired;
+    rota::ScheduledThreadPoolExecutor scheduler({.corePoolSize = 1, .clock = time});
+    std::minstd_rand random(1);
+    for (int i = 0; i < 2'000; ++i) {
+      const rota::TimePoint due = time->now() + 250ms * (1 + random() % 40);
+      const auto timer = scheduler.schedule(
+          [&, i, due] { fired.emplace_back(stalled ? due : time->now(), i); }, due);
+      if (i % 3 == 0) {
+        timer.cancel();
+      } else {
+        expected.emplace_back(due, i);
+      }
+    }
+    if (stalled) {
+      time->jump(10s);
+    }
+    time->advance(10s);
+    std::ranges::sort(expected);
+    BOOST_CHECK(fired == expected);
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
