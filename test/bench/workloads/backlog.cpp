@@ -38,11 +38,19 @@ Figures fillAndDrain(std::int64_t tasks) {
           {"freed", 100 * (full - drained) / (full - empty)}};
 }
 
+/// One pass warms up, as elsewhere. A virtual machine may have to get memory from its host the
+/// first time, at several times the cost of all the rest, and that would fall on either size by
+/// chance.
+Figures secondPass(std::int64_t tasks) {
+  fillAndDrain(tasks);
+  return fillAndDrain(tasks);
+}
+
 }  // namespace
 
 void addBacklogWorkloads() {
-  addOneShot("rota/backlog-1m", [] { return fillAndDrain(1'000'000); });
-  addOneShot("rota/backlog-10m", [] { return fillAndDrain(10'000'000); });
+  addOneShot("rota/backlog-1m", [] { return secondPass(1'000'000); });
+  addOneShot("rota/backlog-10m", [] { return secondPass(10'000'000); });
 }
 
 }  // namespace bench
