@@ -83,7 +83,7 @@ inline handOff() {
   od;
   if
   :: state == RUNNING && sleeping > 0 && !hasNext() ->
-     atomic { idlePop(); unlock() };
+     atomic { idlePop(); searching--; unlock() }; /* IdleWorkers::hire */
      atomic { mailbox[other] = task; task = NONE; signalOther() };
      lock()
   :: else

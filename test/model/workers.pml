@@ -127,13 +127,17 @@ inline search() {
         rest();
         atomic {
           task = mailbox[me]; mailbox[me] = NONE;
+          busy = task != NONE; /* It was hired, which ended its search. */
           popIf(task == NONE && !retired && state < STOP) /* Pool::take */
         }
      :: else
      fi
   :: else -> break
   od;
-  endSearch();
+  if
+  :: !busy -> endSearch()
+  :: else
+  fi;
   if
   :: retired && state != RUNNING -> wakeAll()
   :: else
