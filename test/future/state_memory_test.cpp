@@ -1,0 +1,64 @@
+#include <rota/future/detail/state_memory.hpp>
+
+#include <boost/test/unit_test.hpp>
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <set>
+#include <thread>
+#include <vector>
+
+#include "core/huge_page.hpp"
+
+BOOST_AUTO_TEST_SUITE(state_memory)
+
+using namespace rota::detail;
+
+constexpr std::size_t blocksInSeveralSlabs = 20'000;
+
+std::vector<char*> takeBlocks(std::size_t bytes) {
+  std::vector<char*> blocks(blocksInSeveralSlabs);
+  for (char*& block : blocks) {
+    block = static_cast<char*>(std::memset(takeSlabBlock(bytes), 1, bytes));
+  }
+  return blocks;
+}
+
+void returnBlocks(const std::vector<char*>& blocks, std::size_t bytes) {
+  for (char* block : blocks) {
+    returnSlabBlock(block, bytes);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(blocks_are_aligned_and_never_overlap) {
+  for (const std::size_t bytes : {400U, 448U, 449U, 640U}) {
+    std::vector<char*> blocks = takeBlocks(bytes);
+    std::ranges::sort(blocks);
+    BOOST_TEST(std::ranges::all_of(blocks, [](const char* block) {
+      return reinterpret_cast<std::uintptr_t>(block) % slabBlockAlignment == 0;
+    }));
+    BOOST_CHECK(std::ranges::adjacent_find(blocks, [bytes](const char* low, const char* high) {
+                  return low + bytes > high;
+                }) == blocks.end());
+    returnBlocks(blocks, bytes);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(slabs_go_back_to_the_system_whichever_thread_frees_their_blocks) {
+  constexpr std::size_t bytes = 576;
+  std::vector<char*> blocks;
+  std::thread([&] { blocks = takeBlocks(bytes); }).join();
+  std::set<char*> slabs;
+  for (char* block : blocks) {
+    slabs.insert(block - reinterpret_cast<std::uintptr_t>(block) % hugePageBytes);
+  }
+  const auto isMapped = [](char* slab) { return msync(slab, hugePageBytes, MS_ASYNC) == 0; };
+  BOOST_TEST(std::ranges::count_if(slabs, isMapped) >= 6);
+  std::thread([&] { returnBlocks(blocks, bytes); }).join();
+  BOOST_TEST(std::ranges::count_if(slabs, isMapped) <= 2);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
