@@ -2,6 +2,7 @@
 
 #include <rota/future/detail/node.hpp>
 
+#include <ranges>
 #include <utility>
 
 #include "core/chaos.hpp"
@@ -56,12 +57,12 @@ void Node::addSource(Link& link, const NodePtr& source, Listener& listener) noex
 void Node::cancelSources(bool mayInterrupt, Agenda& agenda, bool keepFailures,
                          const Failure* kept) noexcept {
   // Newest first, or a worker freed from one would start the next.
-  for (auto link = links().rbegin(); link != links().rend(); ++link) {
+  for (const Link& link : std::ranges::reverse_view(links())) {
     // Pairs with addSource(): either we see the new source, or it sees that we are shedding.
     BoostLock lock = locked();
     shedding_ = true;
     interrupting_ = mayInterrupt;
-    const NodePtr source = link->borrowed ? nullptr : link->source;
+    const NodePtr source = link.borrowed ? nullptr : link.source;
     lock.unlock();
     if (!source ||
         (!source->isDone() && source->abort(Failure::cancellation(), mayInterrupt, agenda))) {

@@ -30,7 +30,7 @@ std::string settle(TracePlayer& player, const std::string& expected) {
 }
 
 void replay(TracePlayer::QueueKind kind) {
-  const char* const named = std::getenv("ROTA_JDK_TRACES");
+  const char* const named = std::getenv("ROTA_JDK_TRACES");  // NOLINT(concurrency-mt-unsafe)
   const std::string path = named != nullptr ? named : ROTA_TEST_DATA "/jdk-traces.txt";
   std::ifstream file(path);
   std::optional<TracePlayer> player;

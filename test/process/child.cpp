@@ -37,7 +37,7 @@ Result checked(Result result, const char* call) {
   static bool nested = false;
   alarm(std::exchange(nested, true) ? seconds / 2 : seconds);
   program();
-  std::exit(EXIT_SUCCESS);
+  std::exit(EXIT_SUCCESS);  // NOLINT(concurrency-mt-unsafe): as if main had returned.
 }
 
 std::string ending(int status) {

@@ -114,7 +114,7 @@ BOOST_AUTO_TEST_CASE(exit_does_not_wait_for_executors_that_it_does_not_destroy) 
     while (scheduler.getCompletedTaskCount() < 3) {
       std::this_thread::yield();
     }
-    std::exit(3);
+    std::exit(3);  // NOLINT(concurrency-mt-unsafe): the case under test.
   };
   BOOST_TEST(transcriptOf(program) == "exit 3");
 }
@@ -126,7 +126,7 @@ BOOST_AUTO_TEST_CASE(exit_waits_for_the_running_tasks_of_a_static_pool) {
       awaitShutdownOf(pool);
       say("finished");
     });
-    std::exit(3);
+    std::exit(3);  // NOLINT(concurrency-mt-unsafe): the case under test.
   };
   BOOST_TEST(transcriptOf(program) == "finished; terminated; exit 3");
 }
@@ -147,7 +147,7 @@ BOOST_AUTO_TEST_CASE(a_task_may_call_exit_and_so_destroy_its_own_static_executor
     static SerialExecutor serial(scope);
     serial.execute([&gate] {
       gate.pass();
-      std::exit(4);
+      std::exit(4);  // NOLINT(concurrency-mt-unsafe): the case under test.
     });
     serial.execute([] { say("too late"); });
     leaveExitTo(gate);
@@ -161,7 +161,7 @@ BOOST_AUTO_TEST_CASE(a_job_may_call_exit_and_so_destroy_its_own_static_scheduler
     static Scheduler scheduler({.corePoolSize = 1});
     const auto quit = [&gate] {
       gate.pass();
-      std::exit(5);
+      std::exit(5);  // NOLINT(concurrency-mt-unsafe): the case under test.
     };
     scheduler.scheduleAtFixedRate(quit, 0s, 1ms);
     leaveExitTo(gate);

@@ -32,7 +32,7 @@ constexpr std::size_t mostHeapGrowth = std::size_t{4} << 20;
 
 template <class Number>
 Number setting(const char* name, Number otherwise) {
-  const char* text = std::getenv(name);
+  const char* text = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
   if (text != nullptr &&
       (*text == '-' || !boost::conversion::try_lexical_convert(text, otherwise))) {
     throw std::invalid_argument(std::string(name) + " (" + text + ") must be a number, 0 or more");

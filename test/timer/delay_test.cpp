@@ -2,7 +2,9 @@
 
 #include <rota/service/executors.hpp>
 
+#include <algorithm>
 #include <limits>
+#include <random>
 #include <string_view>
 
 #include "timer/support.hpp"

@@ -43,11 +43,20 @@ for file in "${files[@]}"; do
   fi
 done
 
+# tidy SOURCE
+tidy() {
+  local more=()
+  # In a test, each BOOST_TEST looks like a loop that moves twice.
+  [[ $1 != "$dir"/test/* && $1 != *_test.cpp ]] || more=(--checks=-bugprone-use-after-move)
+  "$clang_tidy" -p "$dir" --config-file="$root/.clang-tidy" --quiet "${more[@]}" "$1"
+}
+export -f tidy
+export clang_tidy dir root
+
 if ((${#sources[@]} > 0)); then
   # The filter drops the count of warnings that were hidden in system headers.
   printf '%s\0' "${sources[@]}" | sort --zero-terminated --unique |
-    xargs --null --max-args=1 --max-procs="$jobs" \
-      "$clang_tidy" -p "$dir" --config-file="$root/.clang-tidy" --quiet 2>&1 |
+    xargs --null --max-args=1 --max-procs="$jobs" bash -c 'tidy "$1"' _ 2>&1 |
     sed -E '/^[0-9]+ warnings? generated\.$/d' || status=1
 fi
 
