@@ -25,7 +25,8 @@ using BoostErrorBase = boost::exception_detail::clone_base;
 /// Boost calls `notice` before a thread sleeps on the state itself, as its timed waits do.
 template <class Notice>
 void beforeBoostWaits(BoostStateBase& state, Notice notice) {
-  state.callback = notice;
+  std::destroy_at(&state.callback);  // Assignment would go through two swaps.
+  std::construct_at(&state.callback, notice);
 }
 
 /// With the state's mutex held. Wakes Boost's own waiters, but leaves its continuations for later.

@@ -85,7 +85,7 @@ class Node : public TaskControl {
 
   // Getting it run: dispatch.cpp.
   /// Says that the node now waits for nothing but its executor.
-  void markLaunched() noexcept { launched_.store(true); }
+  void markLaunched() noexcept { launched_.store(true, std::memory_order_release); }
   [[nodiscard]] bool isWaitingToStart() const noexcept { return launched_.load() && !isClaimed(); }
   /// Offers `ticket` to an executor, and returns false if that does. An exception fails the node;
   /// only `boost::thread_interrupted` is also thrown on.
