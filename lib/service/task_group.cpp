@@ -7,6 +7,7 @@
 
 #include <iterator>
 
+#include "core/environment.hpp"
 #include "core/scope_exit.hpp"
 #include "core/task_access.hpp"
 #include "future/agenda.hpp"
