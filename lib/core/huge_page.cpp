@@ -30,4 +30,8 @@ void unmapHugePage(void* page) noexcept {
   munmap(page, hugePageBytes);
 }
 
+void offerHugePage(void* page) noexcept {
+  madvise(page, hugePageBytes, MADV_FREE);
+}
+
 }  // namespace rota::detail

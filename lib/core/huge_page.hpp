@@ -11,5 +11,7 @@ inline constexpr std::size_t hugePageBytes = std::size_t{2} << 20;
 /// Zeroed, and aligned to its size. Throws `std::bad_alloc`.
 [[nodiscard]] void* mapHugePage();
 void unmapHugePage(void* page) noexcept;
+/// Lets the system take the page's memory if it runs short, until the page is next written.
+void offerHugePage(void* page) noexcept;
 
 }  // namespace rota::detail

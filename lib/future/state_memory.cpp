@@ -9,11 +9,13 @@
 #include <cstdint>
 #include <mutex>
 #include <new>
+#include <span>
 
 #include "core/huge_page.hpp"
 #include "core/immortal.hpp"
 #include "core/scope_exit.hpp"
 #include "core/spin.hpp"
+#include "future/spare_pages.hpp"
 
 #if defined(__SANITIZE_ADDRESS__)
 #define ROTA_ADDRESS_SANITIZER
@@ -50,12 +52,18 @@ class alignas(slabBlockAlignment) Slab : public boost::intrusive::list_base_hook
     return returned_ == nullptr && uncut_ + blockBytes_ > hugePageBytes;
   }
 
-  void* take() noexcept {
-    ++taken_;
-    if (returned_ != nullptr) {
-      return std::exchange(returned_, returned_->next);
+  /// Fills as much of `blocks` as it can, and says how much.
+  std::size_t take(std::span<void*> blocks) noexcept {
+    std::size_t count = 0;
+    for (; count < blocks.size() && returned_ != nullptr; ++count) {
+      blocks[count] = std::exchange(returned_, returned_->next);
     }
-    return reinterpret_cast<std::byte*>(this) + std::exchange(uncut_, uncut_ + blockBytes_);
+    const std::size_t cut = std::min(blocks.size() - count, (hugePageBytes - uncut_) / blockBytes_);
+    for (void*& block : blocks.subspan(count, cut)) {
+      block = reinterpret_cast<std::byte*>(this) + std::exchange(uncut_, uncut_ + blockBytes_);
+    }
+    taken_ += count + cut;
+    return count + cut;
   }
 
   void giveBack(void* block) noexcept {
@@ -81,8 +89,8 @@ struct Magazine {
   std::size_t count = 0;
 };
 
-/// Every slab that has a block to give. One that falls unused goes back to the system, unless it is
-/// the last of its size with room.
+/// Every slab that has a block to give. One that falls unused is given up, unless it is the last of
+/// its size with room.
 class Depot {
  public:
   static Depot& instance() noexcept {
@@ -95,16 +103,14 @@ class Depot {
     pthread_atfork([] { instance().mutex_.lock(); }, unlock, unlock);
   }
 
-  void fill(Magazine& magazine, std::size_t sizeClass) {
+  [[gnu::noinline]] void fill(Magazine& magazine, std::size_t sizeClass) {
     const std::lock_guard lock(mutex_);
     auto& slabs = withRoom_[sizeClass];
     if (slabs.empty()) {
-      slabs.push_back(*::new (mapHugePage()) Slab(sizeClass));
+      slabs.push_back(*::new (pages_.take()) Slab(sizeClass));
     }
     Slab& slab = slabs.front();
-    while (magazine.count < Magazine::half && !slab.isExhausted()) {
-      magazine.blocks[magazine.count++] = slab.take();
-    }
+    magazine.count = slab.take({magazine.blocks.data(), Magazine::half});
     // Handed out in the order of their addresses, for the hardware's prefetcher.
     std::reverse(magazine.blocks.data(), magazine.blocks.data() + magazine.count);
     if (slab.isExhausted()) {
@@ -113,7 +119,8 @@ class Depot {
   }
 
   /// Takes back the blocks that have been in the magazine longest.
-  void drain(Magazine& magazine, std::size_t sizeClass, std::size_t count) noexcept {
+  [[gnu::noinline]] void drain(Magazine& magazine, std::size_t sizeClass,
+                               std::size_t count) noexcept {
     const std::lock_guard lock(mutex_);
     auto& slabs = withRoom_[sizeClass];
     for (std::size_t i = 0; i < count; ++i) {
@@ -124,7 +131,8 @@ class Depot {
       slab.giveBack(magazine.blocks[i]);
       if (slab.isUnused() && slabs.size() > 1) {
         slabs.erase(slabs.iterator_to(slab));
-        unmapHugePage(&slab);
+        std::destroy_at(&slab);
+        pages_.giveBack(&slab);
       }
     }
     std::copy(magazine.blocks.data() + count, magazine.blocks.data() + magazine.count,
@@ -133,7 +141,8 @@ class Depot {
   }
 
  private:
-  BriefMutex mutex_;  // Guards the lists and their slabs.
+  BriefMutex mutex_;  // Guards the rest, and the slabs.
+  SparePages pages_;
   std::array<boost::intrusive::list<Slab>, sizeClasses> withRoom_;
 };
 

@@ -7,11 +7,14 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <functional>
+#include <iterator>
 #include <set>
 #include <thread>
 #include <vector>
 
 #include "core/huge_page.hpp"
+#include "future/spare_pages.hpp"
 
 BOOST_AUTO_TEST_SUITE(state_memory)
 
@@ -33,6 +36,14 @@ void returnBlocks(const std::vector<char*>& blocks, std::size_t bytes) {
   }
 }
 
+void* pageOf(char* block) {
+  return block - reinterpret_cast<std::uintptr_t>(block) % hugePageBytes;
+}
+
+bool isMapped(void* page) {
+  return msync(page, hugePageBytes, MS_ASYNC) == 0;
+}
+
 BOOST_AUTO_TEST_CASE(blocks_are_aligned_and_never_overlap) {
   for (const std::size_t bytes : {400U, 448U, 449U, 640U}) {
     std::vector<char*> blocks = takeBlocks(bytes);
@@ -47,18 +58,41 @@ BOOST_AUTO_TEST_CASE(blocks_are_aligned_and_never_overlap) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(slabs_go_back_to_the_system_whichever_thread_frees_their_blocks) {
+BOOST_AUTO_TEST_CASE(slabs_are_given_up_whichever_thread_frees_their_blocks) {
   constexpr std::size_t bytes = 576;
   std::vector<char*> blocks;
   std::thread([&] { blocks = takeBlocks(bytes); }).join();
-  std::set<char*> slabs;
-  for (char* block : blocks) {
-    slabs.insert(block - reinterpret_cast<std::uintptr_t>(block) % hugePageBytes);
-  }
-  const auto isMapped = [](char* slab) { return msync(slab, hugePageBytes, MS_ASYNC) == 0; };
-  BOOST_TEST(std::ranges::count_if(slabs, isMapped) >= 6);
+  std::set<void*> held;
+  std::ranges::transform(blocks, std::inserter(held, held.end()), pageOf);
+  BOOST_TEST(std::ranges::count_if(held, isMapped) >= 6);
+
+  // Each goes back to the system, or is a spare that another size of block can use.
   std::thread([&] { returnBlocks(blocks, bytes); }).join();
-  BOOST_TEST(std::ranges::count_if(slabs, isMapped) <= 2);
+  std::erase_if(held, std::not_fn(isMapped));
+  blocks = takeBlocks(largestSlabBlock);
+  for (char* block : blocks) {
+    held.erase(pageOf(block));
+  }
+  BOOST_TEST(held.size() <= 2U);
+  returnBlocks(blocks, largestSlabBlock);
+}
+
+BOOST_AUTO_TEST_CASE(only_as_many_pages_are_kept_as_had_to_be_fetched_again) {
+  SparePages spares;
+  const auto pagesLeftByBurstOf = [&spares](std::size_t count) {
+    std::vector<void*> pages(count);
+    std::ranges::generate(pages, [&] { return spares.take(); });
+    std::ranges::for_each(pages, [&](void* page) { spares.giveBack(page); });
+    return static_cast<std::size_t>(std::ranges::count_if(pages, isMapped));
+  };
+  BOOST_TEST(pagesLeftByBurstOf(3) == 0U);
+  BOOST_TEST(pagesLeftByBurstOf(3) == 3U);
+  BOOST_TEST(pagesLeftByBurstOf(3) == 3U);
+  BOOST_TEST(pagesLeftByBurstOf(2 * SparePages::most) == 3U);
+  BOOST_TEST(pagesLeftByBurstOf(2 * SparePages::most) == SparePages::most);
+  for (std::size_t left = SparePages::most; left > 0; --left) {
+    unmapHugePage(spares.take());
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()
