@@ -78,7 +78,7 @@ void Job::scheduleRun(std::optional<Deadline> deadline) {
   if (!call.body) {
     return;
   }
-  const auto run = boost::make_shared<Run>(origin(), *deadline, std::move(call));
+  const auto run = makeState<Run>(origin(), *deadline, std::move(call));
   run->setOptions({.name = std::string(name())});
   addSource(run_, run, *this);
   Scheduler& scheduler = Scheduler::of(*this);

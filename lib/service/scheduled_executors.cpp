@@ -33,7 +33,7 @@ ThreadPoolOptions forPool(ScheduledOptions options) {
 ScheduledFuture<void> repeat(detail::Scheduler& scheduler, Task body, Cadence cadence,
                              const JobOptions& options) {
   auto job =
-      boost::make_shared<detail::Job>(scheduler, std::move(body), std::move(cadence), options);
+      detail::makeState<detail::Job>(scheduler, std::move(body), std::move(cadence), options);
   job->start();
   return detail::FutureAccess::futureOf<ScheduledFuture<void>>(std::move(job));
 }

@@ -30,7 +30,7 @@ class Wrapped final : public State<void> {
 };
 
 boost::shared_ptr<Wrapped> wrap(std::shared_ptr<ExecutorCore> group, const Task& task) {
-  auto wrapped = boost::make_shared<Wrapped>(std::move(group));
+  auto wrapped = makeState<Wrapped>(std::move(group));
   if (const TaskControl* label = controlOf(task)) {
     wrapped->setOptions({.name = std::string(label->name()), .priority = label->priority()});
   }

@@ -108,7 +108,7 @@ class GetOperation final : public PendingGet {
     const auto self = std::make_shared<GetOperation>(std::move(handler));
     // Not `then`: this step is none of the user's, and `decorate` must have no say in it.
     auto step = [self](const NodePtr& done) { complete(self, futureOf<T>(done)); };
-    const auto follower = boost::make_shared<ContinuationState<void, decltype(step)>>(
+    const auto follower = makeState<ContinuationState<void, decltype(step)>>(
         originFor(future, nullptr), Continuation::When::always, false, std::move(step));
     if (self->registry_ != nullptr) {
       self->registry_->add(self);

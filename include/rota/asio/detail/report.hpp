@@ -12,7 +12,7 @@ namespace rota::detail {
 /// Inside a handler: gives the exception to the `onError` of `executor`, which may be null, by way
 /// of a future that dies unread.
 inline void reportCaught(std::shared_ptr<ExecutorCore> executor) {
-  const auto unread = boost::make_shared<State<void>>(std::move(executor));
+  const auto unread = makeState<State<void>>(std::move(executor));
   unread->abandon();
   unread->deliverError(std::current_exception());
 }

@@ -22,6 +22,32 @@ using BoostLock = boost::unique_lock<boost::mutex>;
 /// 1.74 would slice it.
 using BoostErrorBase = boost::exception_detail::clone_base;
 
+/// The reference counts behind a `boost::shared_ptr`. Having our own spares each state what
+/// `allocate_shared` and `shared_from_this` cost: four locked instructions, and a deleter.
+class SharedCount : public boost::detail::sp_counted_base {
+ public:
+  /// Takes over the reference that it is born with.
+  template <class T>
+  boost::shared_ptr<T> adopt(T& object) noexcept {
+    return {boost::detail::sp_internal_constructor_tag(), &object,
+            boost::detail::shared_count(static_cast<sp_counted_base*>(this))};
+  }
+
+  /// One more, for a caller that has one.
+  template <class T>
+  boost::shared_ptr<T> share(T& object) noexcept {
+    add_ref_copy();
+    return adopt(object);
+  }
+
+ private:
+  void* get_deleter(const boost::detail::sp_typeinfo_& /*type*/) noexcept final { return nullptr; }
+  void* get_local_deleter(const boost::detail::sp_typeinfo_& /*type*/) noexcept final {
+    return nullptr;
+  }
+  void* get_untyped_deleter() noexcept final { return nullptr; }
+};
+
 /// Boost calls `notice` before a thread sleeps on the state itself, as its timed waits do.
 template <class Notice>
 void beforeBoostWaits(BoostStateBase& state, Notice notice) {

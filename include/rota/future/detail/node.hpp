@@ -76,7 +76,7 @@ class Node : public TaskControl {
   /// The executor that it came from or is to run on; null for a promise.
   [[nodiscard]] const std::shared_ptr<ExecutorCore>& origin() const noexcept { return origin_; }
   [[nodiscard]] const Environment& environment() const noexcept;
-  [[nodiscard]] NodePtr self() noexcept { return {boostState().shared_from_this(), this}; }
+  [[nodiscard]] NodePtr self() noexcept { return count_->share(*this); }
 
   // Before it is shared.
   /// Wraps the callable with the executor's `decorate`, if it has one.
@@ -153,6 +153,8 @@ class Node : public TaskControl {
 
  private:
   friend Agenda;
+  template <class S>
+  friend class Counted;
 
   /// What becomes of its sources once it is done.
   enum class Sources : std::uint8_t { leave, cancel, interrupt };
@@ -212,6 +214,7 @@ class Node : public TaskControl {
   const Failure* failure_ = nullptr;  // Owned by Boost's half.
 
   const std::shared_ptr<ExecutorCore> origin_;
+  SharedCount* count_ = nullptr;  // Set by makeState(), which makes every node.
 };
 
 /// The listening half of a node that has sources.

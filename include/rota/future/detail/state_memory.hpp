@@ -4,10 +4,11 @@
 // many outstanding draws on slabs instead, since malloc would hand their pages back and forth with
 // the system, at a greater cost than all the rest of a submit.
 
-#include <boost/smart_ptr/make_shared_object.hpp>
+#include <rota/future/detail/node.hpp>
 
 #include <cstddef>
 #include <memory>
+#include <new>
 #include <utility>
 
 namespace rota::detail {
@@ -22,42 +23,55 @@ void countDeadState() noexcept;
 [[nodiscard]] void* takeSlabBlock(std::size_t bytes);
 void returnSlabBlock(void* block, std::size_t bytes) noexcept;
 
-/// For one object only.
-template <class T>
-struct StateAllocator {
-  using value_type = T;
-
-  explicit StateAllocator(bool many) noexcept : useSlab(many) {}
-  template <class Other>
-  StateAllocator(const StateAllocator<Other>& other) noexcept : useSlab(other.useSlab) {}
-
-  [[nodiscard]] T* allocate(std::size_t count) const {
-    return onSlab() ? static_cast<T*>(takeSlabBlock(sizeof(T)))
-                    : std::allocator<T>().allocate(count);
+/// A node and its reference counts, in one block of memory.
+template <class S>
+class Counted final : public SharedCount {
+ public:
+  template <class... Args>
+  static boost::shared_ptr<S> make(Args&&... args) {
+    const bool onSlab = countNewState() && sizeof(Counted) <= largestSlabBlock &&
+                        alignof(Counted) <= slabBlockAlignment;
+    void* const block =
+        onSlab ? takeSlabBlock(sizeof(Counted)) : std::allocator<Counted>().allocate(1);
+    auto* const counted = ::new (block) Counted(onSlab);
+    try {
+      std::construct_at(&counted->state, std::forward<Args>(args)...);
+    } catch (...) {
+      counted->destroy();
+      throw;
+    }
+    static_cast<Node&>(counted->state).count_ = counted;
+    return counted->adopt(counted->state);
   }
 
-  void deallocate(T* object, std::size_t count) const noexcept {
+ private:
+  explicit Counted(bool onSlab) noexcept : onSlab_(onSlab) {}
+  ~Counted() override {}  // NOLINT(modernize-use-equals-default): the union would delete it.
+
+  /// At the last shared reference.
+  void dispose() noexcept override { state.S::~S(); }
+
+  /// At the last reference of either kind.
+  void destroy() noexcept override {
+    const bool onSlab = onSlab_;
+    this->~Counted();
     countDeadState();
-    if (onSlab()) {
-      returnSlabBlock(object, sizeof(T));
+    if (onSlab) {
+      returnSlabBlock(this, sizeof(Counted));
     } else {
-      std::allocator<T>().deallocate(object, count);
+      std::allocator<Counted>().deallocate(this, 1);
     }
   }
 
-  [[nodiscard]] bool onSlab() const noexcept {
-    return sizeof(T) <= largestSlabBlock && alignof(T) <= slabBlockAlignment && useSlab;
-  }
-
-  friend bool operator==(const StateAllocator&, const StateAllocator&) = default;
-
-  bool useSlab;
+  const bool onSlab_;
+  union {
+    S state;
+  };
 };
 
-template <class State, class... Args>
-boost::shared_ptr<State> makeState(Args&&... args) {
-  return boost::allocate_shared<State>(StateAllocator<State>(countNewState()),
-                                       std::forward<Args>(args)...);
+template <class S, class... Args>
+boost::shared_ptr<S> makeState(Args&&... args) {
+  return Counted<S>::make(std::forward<Args>(args)...);
 }
 
 }  // namespace rota::detail
