@@ -19,6 +19,8 @@ function(rota_add_library target name)
   add_library(rota::${name} ALIAS ${target})
   target_include_directories(${target} PRIVATE .)
   target_compile_definitions(${target} PRIVATE $<$<BOOL:${ROTA_CHAOS}>:ROTA_CHAOS=1>)
+  # Position-independent code would otherwise keep GCC from inlining one function into another.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
   set_target_properties(${target} PROPERTIES
     EXPORT_NAME ${name}
     VERSION ${PROJECT_VERSION}

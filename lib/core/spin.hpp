@@ -1,13 +1,12 @@
 #pragma once
 
+#include <rota/core/detail/cache.hpp>
+
 #include <algorithm>
 #include <atomic>
-#include <cstddef>
 #include <thread>
 
 namespace rota::detail {
-
-inline constexpr std::size_t cacheLine = 64;
 
 /// Burns a few tens of nanoseconds for each of `times`, without touching memory.
 inline void relax(unsigned times) noexcept {
@@ -16,18 +15,6 @@ inline void relax(unsigned times) noexcept {
     __builtin_ia32_pause();
 #elif defined(__aarch64__)
     asm volatile("isb");
-#endif
-  }
-}
-
-/// Asks for lines that another core may hold, all at once instead of one miss after another.
-inline void prefetchForWriting(const void* start, std::size_t bytes = cacheLine) noexcept {
-  for (std::size_t offset = 0; offset < bytes; offset += cacheLine) {
-    const char* const line = static_cast<const char*>(start) + offset;
-#if defined(__x86_64__)
-    asm volatile("prefetchw (%0)" : : "r"(line));  // The builtin would fetch it for reading.
-#else
-    __builtin_prefetch(line, 1);
 #endif
   }
 }

@@ -67,7 +67,7 @@ void Node::launch(Agenda* agenda) {
   }
 }
 
-std::exception_ptr Node::run() noexcept {
+[[gnu::flatten]] std::exception_ptr Node::run() noexcept {
   Agenda own;
   const FailurePtr failure = runCallable(true, agendaFor(*this, own));
   return failure && !failure->isCancellation() ? failure->error() : nullptr;

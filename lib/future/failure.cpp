@@ -4,6 +4,8 @@
 
 #include <boost/smart_ptr/make_shared_object.hpp>
 
+#include <type_traits>
+
 #include "core/environment.hpp"
 #include "core/immortal.hpp"
 
@@ -12,7 +14,8 @@ namespace {
 
 template <class Exception>
 FailurePtr lasting() noexcept {
-  static const Immortal<Failure> failure(+[] { throw Exception(); });
+  static const Immortal<Failure> failure(
+      +[] { throw Exception(); }, std::is_same_v<Exception, Cancelled>);
   return {FailurePtr(), &*failure};
 }
 

@@ -21,7 +21,8 @@ class Failure final : public BoostErrorBase, public boost::enable_shared_from_th
   /// Allocates nothing, so that cancelling cannot fail.
   static FailurePtr cancellation() noexcept;
 
-  explicit Failure(void (*raise)()) noexcept : raise_(raise), read_(true) {}
+  Failure(void (*raise)(), bool isCancellation) noexcept
+      : raise_(raise), isCancellation_(isCancellation), read_(true) {}
   Failure(std::exception_ptr error, const Node* node);
   Failure(const Failure&) = delete;
   Failure& operator=(const Failure&) = delete;
@@ -31,7 +32,7 @@ class Failure final : public BoostErrorBase, public boost::enable_shared_from_th
   [[nodiscard]] const BoostErrorBase* clone() const override;
 
   [[nodiscard]] FailurePtr share() const noexcept;
-  [[nodiscard]] bool isCancellation() const noexcept { return this == cancellation().get(); }
+  [[nodiscard]] bool isCancellation() const noexcept { return isCancellation_; }
   /// Does not count as reading it.
   [[nodiscard]] std::exception_ptr error() const noexcept;
 
@@ -40,6 +41,7 @@ class Failure final : public BoostErrorBase, public boost::enable_shared_from_th
 
  private:
   void (*raise_)() = nullptr;  // In place of error_, for the failures that are never destroyed.
+  bool isCancellation_ = false;
   std::exception_ptr error_;
   std::shared_ptr<ExecutorCore> origin_;
   TaskInfo info_;

@@ -93,12 +93,18 @@ void Node::dropCallable() noexcept {
   discardCallable();
 }
 
-bool Node::finish(const FailurePtr& failure, Agenda& agenda) noexcept {
-  {
-    // In a frame, so that a capture which owns the executor knows not to wait for this very task.
-    const TaskFrame frame(this, environment(), false);
-    dropCallable();
+void Node::dropUnrunCallable() noexcept {
+  if (extrasIfAny() == nullptr && !callableHasDestructor()) {
+    discardCallable();
+    return;
   }
+  // In a frame, so that a capture which owns the executor knows not to wait for this very task.
+  const TaskFrame frame(this, environment(), false);
+  dropCallable();
+}
+
+bool Node::finish(const FailurePtr& failure, Agenda& agenda) noexcept {
+  dropUnrunCallable();
   return endClaim(locked(), failure, agenda);
 }
 
@@ -158,7 +164,7 @@ bool Node::endClaim(BoostLock lock, const FailurePtr& failure, Agenda& agenda,
   return won;
 }
 
-bool Node::cancel(bool mayInterrupt) noexcept {
+[[gnu::flatten]] bool Node::cancel(bool mayInterrupt) noexcept {
   Agenda agenda;
   return abort(Failure::cancellation(), mayInterrupt, agenda);
 }
@@ -174,8 +180,7 @@ void Node::expire() noexcept {
 bool Node::abort(const FailurePtr& failure, bool mayInterrupt, Agenda& agenda) noexcept {
   const bool unstarted = !isDone() && claim();
   if (unstarted) {
-    const TaskFrame frame(this, environment(), false);
-    dropCallable();
+    dropUnrunCallable();
   }
   chaos();
   BoostLock lock = locked();

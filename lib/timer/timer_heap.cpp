@@ -12,9 +12,10 @@ void TimerHeap::insert(TimerPtr& timer, std::uint64_t sequence) {
 }
 
 void TimerHeap::insertUnsorted(TimerPtr& timer, std::uint64_t sequence) {
-  entries_.emplace_back();
-  unsortedFrom_ = std::min(unsortedFrom_, timer->at_);
-  put(entries_.size() - 1, {timer->at_, sequence, std::move(timer)});
+  Timer& added = *timer;
+  entries_.emplace_back(added.at_, sequence, std::move(timer));
+  added.position_ = static_cast<std::uint32_t>(entries_.size() - 1);
+  unsortedFrom_ = std::min(unsortedFrom_, added.at_);
 }
 
 void TimerHeap::sort(std::size_t most) noexcept {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <rota/core/detail/cache.hpp>
 #include <rota/core/duration.hpp>
 #include <rota/core/errors.hpp>
 #include <rota/core/executor.hpp>
@@ -32,6 +33,7 @@ class Future : public boost::future<T> {
 
   ~Future() {
     if (detail::Node* node = state()) {
+      prefetch();
       node->abandon();
     }
   }
@@ -42,9 +44,13 @@ class Future : public boost::future<T> {
 
   /// These four are `TaskHandle`'s. They work during and after `get()`, from any thread.
   bool cancel(bool mayInterrupt = true) const noexcept {  // NOLINT(modernize-use-nodiscard)
+    if (state() == nullptr) {
+      return false;
+    }
+    prefetch();
     // A reference of its own, since what the cancellation destroys may own this future.
     const auto keepAlive = detail::statePointerOf<T>(*this);
-    return keepAlive && state()->cancel(mayInterrupt);
+    return state()->cancel(mayInterrupt);
   }
   [[nodiscard]] bool isCancelled() const noexcept {
     return state() != nullptr && state()->outcome() == detail::Outcome::cancelled;
@@ -156,6 +162,12 @@ class Future : public boost::future<T> {
  private:
   [[nodiscard]] detail::Node* state() const noexcept {
     return detail::FutureAccess::stateOf(*this);
+  }
+
+  /// The state has often gone cold, and each locked instruction would wait out one miss of several.
+  void prefetch() const noexcept {
+    constexpr std::size_t usualBytes = sizeof(detail::State<void>) + detail::cacheLine;
+    detail::prefetchForWriting(detail::statePointerOf<T>(*this).get(), usualBytes);
   }
 
   [[nodiscard]] detail::Node& checkedState() const {

@@ -59,7 +59,8 @@ void beforeBoostWaits(BoostStateBase& state, Notice notice) {
 inline void markReady(BoostStateBase& state, const boost::shared_ptr<const BoostErrorBase>& error,
                       bool waitedOn) {
   if (error) {
-    state.exception = boost::exception_ptr(error);
+    std::destroy_at(&state.exception);  // It cannot be moved, and assignment would copy it again.
+    std::construct_at(&state.exception, error);
   }
   state.done = true;
   if (!waitedOn) {

@@ -171,6 +171,8 @@ class Node : public TaskControl {
   virtual void invoke() {}
   /// Destroys the callable, run or not. Called once, by the claimer, before it publishes.
   virtual void discardCallable() noexcept {}
+  /// False if that is certain to run none of the user's code.
+  [[nodiscard]] virtual bool callableHasDestructor() const noexcept { return true; }
   virtual void discardResult() noexcept = 0;
   /// Called after a cancellation has been published.
   virtual void cancelled() noexcept {}
@@ -179,17 +181,20 @@ class Node : public TaskControl {
   /// Whether a waiter may look through it.
   [[nodiscard]] virtual bool isTransparent() const noexcept { return true; }
 
+  // run() and cancel() are flattened, since each is otherwise a dozen small calls. What is marked
+  // noinline is off their usual path.
   [[nodiscard]] BoostLock locked() noexcept { return BoostLock(boostState().mutex); }
   FailurePtr runCallable(bool interruptible, Agenda& agenda) noexcept;
   FailurePtr attempt(TaskFrame& frame) noexcept;
   void dropCallable() noexcept;
-  void interruptRunner(BoostLock lock) noexcept;
+  void dropUnrunCallable() noexcept;
+  [[gnu::noinline]] void interruptRunner(BoostLock lock) noexcept;
   bool publish(const FailurePtr& failure) noexcept;
   bool endClaim(BoostLock lock, const FailurePtr& failure, Agenda& agenda,
                 Sources sources = Sources::leave) noexcept;
   [[nodiscard]] FollowUp followUpFor(Sources sources) noexcept;
-  void followUp(const FollowUp& todo, Agenda& agenda) noexcept;
-  void unpin() noexcept;
+  [[gnu::noinline]] void followUp(const FollowUp& todo, Agenda& agenda) noexcept;
+  [[gnu::noinline]] void unpin() noexcept;
   Link* countSourceStopped() noexcept;
   Link* detachIfStopped(BoostLock lock) noexcept;
   static void tellStopped(Link* links) noexcept;

@@ -55,6 +55,10 @@ class TaskState : public State<TaskResult<F, Args...>> {
   void discardCallable() noexcept override { call_.reset(); }
 
  private:
+  [[nodiscard]] bool callableHasDestructor() const noexcept final {
+    return !std::is_trivially_destructible_v<decltype(call_)>;
+  }
+
   void invoke() final {
     const auto call = [](F& callable, Args&... args) -> decltype(auto) {
       return callAsTask(std::move(callable), std::move(args)...);
