@@ -4,19 +4,25 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstdint>
 #include <thread>
 
 namespace rota::detail {
 
 /// Burns a few tens of nanoseconds for each of `times`, without touching memory.
 inline void relax(unsigned times) noexcept {
-  for (unsigned i = 0; i < times; ++i) {
 #if defined(__x86_64__) || defined(__i386__)
+  // A pause takes from 10 to 140 cycles, by the processor, so counting them would not do.
+  constexpr std::uint64_t cyclesEach = 64;
+  const std::uint64_t start = __builtin_ia32_rdtsc();
+  do {
     __builtin_ia32_pause();
+  } while (__builtin_ia32_rdtsc() - start < times * cyclesEach);
 #elif defined(__aarch64__)
+  for (unsigned i = 0; i < times; ++i) {
     asm volatile("isb");
-#endif
   }
+#endif
 }
 
 /// False on one CPU, where whoever is awaited cannot run while we spin.
