@@ -1,5 +1,7 @@
 #include "timer/timer_heap.hpp"
 
+#include <rota/core/detail/cache.hpp>
+
 #include <algorithm>
 #include <utility>
 
@@ -38,6 +40,10 @@ TimerPtr TimerHeap::remove(Timer& timer) noexcept {
   }
   move(entries_.size() - 1, gap);
   entries_.pop_back();
+  if (entries_.size() > 1) {
+    // Removals come in runs, and each tells the last timer its new place. That one has gone cold.
+    prefetchForWriting(&entries_[entries_.size() - 2].timer->position_);
+  }
   forgetBoundIfAllSorted();
   return removed;
 }
