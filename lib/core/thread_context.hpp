@@ -6,36 +6,14 @@
 #include <boost/thread/thread_only.hpp>
 
 #include <mutex>
-#include <optional>
 #include <stop_token>
 #include <string_view>
 #include <utility>
 
+#include "core/interruption.hpp"
 #include "core/parker.hpp"
-#include "core/scope_exit.hpp"
 
 namespace rota::detail {
-
-/// Turns interruption off for its lifetime. Asking Boost takes several calls, so it remembers when
-/// the library has done so already, as it has nearly everywhere on its own threads.
-class NoInterruption {
- public:
-  NoInterruption() noexcept {
-    if (!std::exchange(knownOff, true)) {
-      off_.emplace();
-    }
-  }
-  NoInterruption(const NoInterruption&) = delete;
-  NoInterruption& operator=(const NoInterruption&) = delete;
-  ~NoInterruption() { knownOff = !off_; }
-
- private:
-  friend class ThreadContext;
-
-  static constinit inline thread_local bool knownOff = false;
-
-  std::optional<boost::this_thread::disable_interruption> off_;
-};
 
 class TaskFrame;
 
@@ -63,10 +41,7 @@ class ThreadContext {
   /// Calls `callable` with interruption on. It must be off before, and is off after.
   template <class Callable>
   void callInterruptibly(const Callable& callable) {
-    const boost::this_thread::restore_interruption on(*outermost_.off_);
-    NoInterruption::knownOff = false;
-    const ScopeExit offAgain([] { NoInterruption::knownOff = true; });
-    callable();
+    outermost_.liftFor(callable);
   }
 
   /// Interrupts the thread if `shutdownNow` has been called.
@@ -85,7 +60,7 @@ class ThreadContext {
   Clock& clock_;
   boost::thread* const thread_;
   const std::stop_token stop_;
-  NoInterruption outermost_;
+  const LastingNoInterruption outermost_;
 
   // The frame that an interrupt of this thread would reach. Cancellers read it under the mutex, and
   // this thread writes it under the mutex whenever a canceller could know of any of its frames.

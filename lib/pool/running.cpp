@@ -53,7 +53,7 @@ void Pool::work(Worker& worker) noexcept {
 }
 
 /// Runs trivial tasks for as long as they come, and leaves in `task` the first that is not.
-/// Turning interruption on and off costs as much as one of them, so it stays on in between.
+/// It skips what `run` does around each, which would add a fifth, so interruption stays on.
 void Pool::runStreak(Worker& worker, Task& task) noexcept {
   try {
     ThreadContext::current()->callInterruptibly([&] {

@@ -1,0 +1,62 @@
+#pragma once
+
+// Turning Boost's interruption off and on. Boost's own guards look the thread up several times at
+// each turn, which would be a tenth of what a worker spends on a task, so these hold its switch.
+
+#include <rota/core/detail/boost_config.hpp>
+
+#include <boost/thread/thread_only.hpp>
+
+#include <utility>
+
+#include "core/scope_exit.hpp"
+
+namespace rota::detail {
+
+/// Turns interruption off for its lifetime.
+class NoInterruption {
+ public:
+  NoInterruption() noexcept
+      : switch_(knownSwitch != nullptr ? *knownSwitch : findSwitch()),
+        wasOn_(std::exchange(switch_, false)) {}
+  NoInterruption(const NoInterruption&) = delete;
+  NoInterruption& operator=(const NoInterruption&) = delete;
+  ~NoInterruption() { switch_ = wasOn_; }
+
+ private:
+  friend class LastingNoInterruption;
+
+  /// A thread that Boost does not know cannot be interrupted, and gets one that controls nothing.
+  static bool& findSwitch() noexcept {
+    static constinit thread_local bool unconnected = false;
+    boost::detail::thread_data_base* const thread = boost::detail::get_current_thread_data();
+    return thread != nullptr ? thread->interrupt_enabled : unconnected;
+  }
+
+  static constinit inline thread_local bool* knownSwitch = nullptr;
+
+  bool& switch_;  // Only its own thread touches it.
+  const bool wasOn_;
+};
+
+/// The same, at the bottom of a thread's stack. It spares those above it the search for the switch.
+class LastingNoInterruption {
+ public:
+  LastingNoInterruption() noexcept { NoInterruption::knownSwitch = &off_.switch_; }
+  LastingNoInterruption(const LastingNoInterruption&) = delete;
+  LastingNoInterruption& operator=(const LastingNoInterruption&) = delete;
+  ~LastingNoInterruption() { NoInterruption::knownSwitch = nullptr; }
+
+  /// Calls `callable` with interruption as it was before, and then turns it off.
+  template <class Callable>
+  void liftFor(const Callable& callable) const {
+    off_.switch_ = off_.wasOn_;
+    const ScopeExit offAgain([this] { off_.switch_ = false; });
+    callable();
+  }
+
+ private:
+  const NoInterruption off_;
+};
+
+}  // namespace rota::detail
