@@ -37,6 +37,9 @@ class Backlog {
     if (!store_->pop(task)) {
       return false;
     }
+    if (const TaskControl* control = controlOf(task)) {
+      control->prefetch();
+    }
     settle(task);
     return true;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <rota/core/detail/cache.hpp>
 #include <rota/core/task_info.hpp>
 
 #include <boost/smart_ptr/shared_ptr.hpp>
@@ -33,6 +34,13 @@ class TaskControl {
   /// Each fails if the task has been claimed. Only the holder of the `Task` may call them.
   [[nodiscard]] bool enterQueue(ExecutorCore& executor);
   [[nodiscard]] bool leaveQueue() noexcept;
+
+  /// Asks for the memory that running it will write: a future's state lies on both sides of this.
+  void prefetch() const noexcept {
+    constexpr std::size_t before = 9 * cacheLine / 2;
+    constexpr std::size_t usualBytes = 7 * cacheLine;
+    prefetchForWriting(reinterpret_cast<const char*>(this) - before, usualBytes);
+  }
 
   /// Tells the executor, if the task was in its queue.
   [[nodiscard]] bool claim() noexcept;
