@@ -150,7 +150,13 @@ Pool::Refusal Pool::ensureWorker(Lock& lock, Admission how, Task* firstTask) {
       return state() == State::running ? Reason::noThread : Reason::shutDown;
     } else {
       Task* const given = paused_ ? nullptr : firstTask;
+      // With no keep-alive and no hold, each new worker could be gone before we have the mutex
+      // again.
+      holdAgain();
       tried = !startWorker(lock, limits_.maximum, given);
+      if (holds_.fetch_sub(1) == 1) {
+        dismissThoseHeld(lock);
+      }
       if (!tried && given != nullptr) {
         return std::nullopt;
       }
@@ -238,16 +244,16 @@ Pool::Refusal Pool::hold() {
 }
 
 void Pool::release() noexcept {
-  if (holds_.fetch_sub(1) != 1) {
-    return;
+  if (holds_.fetch_sub(1) == 1) {
+    dismissThoseHeld(Lock(mutex_));
   }
-  // A worker that stayed for the holds saw them under the mutex, and is asleep by the time we have
-  // it.
-  Lock lock(mutex_);
-  const bool stayedForUs = std::exchange(sleepsForHolds_, false) || state() != State::running;
-  lock.unlock();
-  if (stayedForUs) {
-    wakeAll();
+}
+
+/// After the last hold. A worker that stayed for the holds saw them under the mutex, so by now it
+/// is asleep.
+void Pool::dismissThoseHeld(const Lock& lock) noexcept {
+  if (std::exchange(sleepsForHolds_, false) || state() != State::running) {
+    wakeAll(lock);
   }
 }
 

@@ -102,7 +102,7 @@ class Pool : public ServiceCore {
   /// Promises that a task will be admitted later as `alreadyAccepted`. Until `release`, the pool
   /// keeps a worker and does not terminate, except by `shutdownNow`.
   [[nodiscard]] Refusal hold();
-  /// Another hold, for a caller that has one.
+  /// Another hold, for a caller that has one or has the mutex.
   void holdAgain() noexcept { holds_.fetch_add(1); }
   void release() noexcept;
 
@@ -141,6 +141,7 @@ class Pool : public ServiceCore {
   bool enqueueUnlocked(Lock& lock, Task& task, Admission how);
   bool handOff(Lock& lock, Task& task);
   void announceRoom() noexcept;
+  void dismissThoseHeld(const Lock& lock) noexcept;
 
   // rejection.cpp
   void runOnCaller(Task& task);
@@ -166,7 +167,8 @@ class Pool : public ServiceCore {
   bool rest(Worker& worker) noexcept;
   bool sleep(Worker& worker, std::optional<Duration> keepAlive) noexcept;
   void endSearch() noexcept;
-  void wakeAll() noexcept;
+  void wakeAll(const Lock& lock) noexcept;
+  void wakeAll() noexcept { wakeAll(Lock(mutex_)); }
 
   // running.cpp
   void work(Worker& worker) noexcept;

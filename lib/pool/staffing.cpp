@@ -83,6 +83,7 @@ bool Pool::startWorker(Lock& lock, std::size_t limit, Task* firstTask) noexcept 
   if (go) {
     go->set_value(started);
   }
+  chaos();
   lock.lock();
   return started;
 }

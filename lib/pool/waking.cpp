@@ -146,8 +146,7 @@ void Pool::wakeOne(bool taskIsComing) noexcept {
 }
 
 /// For a change that each sleeper must judge for itself. It is rare, so it signals under the mutex.
-void Pool::wakeAll() noexcept {
-  const Lock lock(mutex_);
+void Pool::wakeAll(const Lock& /*lock*/) noexcept {
   while (const std::shared_ptr<Worker> worker = idle_.pop()) {
     worker->signal();
   }
