@@ -11,7 +11,8 @@ server=$1/doc/examples/server
 seconds=${2:-60}
 source "$(dirname "${BASH_SOURCE[0]}")/../support/server.sh"
 [[ -x $server ]] || fail "$server is not built; doc/examples/run server --help builds it"
-command -v wrk >/dev/null || fail "wrk is not installed"
+source "$(dirname "${BASH_SOURCE[0]}")/../tools/packages.sh"
+need_packages wrk curl
 
 # One worker, so that two cores are enough for it, the I/O thread and the clients.
 work_ms=5
