@@ -3,10 +3,6 @@
 // Turning Boost's interruption off and on. Boost's own guards look the thread up several times at
 // each turn, which would be a tenth of what a worker spends on a task, so these hold its switch.
 
-#include <rota/core/detail/boost_config.hpp>
-
-#include <boost/thread/thread_only.hpp>
-
 #include <utility>
 
 #include "core/scope_exit.hpp"
@@ -26,12 +22,8 @@ class NoInterruption {
  private:
   friend class LastingNoInterruption;
 
-  /// A thread that Boost does not know cannot be interrupted, and gets one that controls nothing.
-  static bool& findSwitch() noexcept {
-    static constinit thread_local bool unconnected = false;
-    boost::detail::thread_data_base* const thread = boost::detail::get_current_thread_data();
-    return thread != nullptr ? thread->interrupt_enabled : unconnected;
-  }
+  /// In future/interruption_switch.cpp, since only that folder may look inside Boost.
+  static bool& findSwitch() noexcept;
 
   static constinit inline thread_local bool* knownSwitch = nullptr;
 

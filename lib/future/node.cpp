@@ -52,10 +52,10 @@ FailurePtr Node::runCallable(bool interruptible, Agenda& agenda) noexcept {
   BoostLock lock;
   {
     TaskFrame frame(this, environment(), interruptible);
-    lock = locked();
-    frame_ = &frame;
+    chaos();
+    // Pairs with interruptRunner(): either that finds the frame, or we find the node done.
+    frame_.exchange(&frame, std::memory_order_acq_rel);
     const bool wanted = !isDone();
-    lock.unlock();
     chaos();
     failure = wanted ? attempt(frame) : Failure::cancellation();
     dropCallable();
@@ -63,8 +63,8 @@ FailurePtr Node::runCallable(bool interruptible, Agenda& agenda) noexcept {
     chaos();
     // Pairs with abort(), which touches the frame only under this lock: after it, no interrupt is
     // on its way, and the frame's end can clear the flag for good.
-    lock.lock();
-    frame_ = nullptr;
+    lock = locked();
+    frame_.store(nullptr, std::memory_order_relaxed);
   }
   return endClaim(std::move(lock), failure, agenda) ? failure : nullptr;
 }
@@ -207,12 +207,15 @@ bool Node::abort(const FailurePtr& failure, bool mayInterrupt, Agenda& agenda) n
   return true;
 }
 
+/// Once the node is done.
 void Node::interruptRunner(BoostLock lock) noexcept {
-  if (frame_ == nullptr) {
+  // It adds nothing, but as a write it passes the outcome on to a runner that registers later.
+  TaskFrame* const frame = frame_.fetch_add(0, std::memory_order_acq_rel);
+  if (frame == nullptr) {
     return;
   }
   // The token first, so that a task which is interrupted finds it fired.
-  std::stop_source source = frame_->requestStop();
+  std::stop_source source = frame->requestStop();
   lock.unlock();
   {
     const NoInterruption quiet;
@@ -220,8 +223,8 @@ void Node::interruptRunner(BoostLock lock) noexcept {
   }
   chaos();
   lock.lock();
-  if (frame_ != nullptr) {
-    frame_->interrupt();
+  if (frame_.load(std::memory_order_relaxed) != nullptr) {
+    frame->interrupt();
   }
 }
 

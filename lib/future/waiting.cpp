@@ -156,6 +156,16 @@ void Node::awaitDone(BoostLock& lock) {
   }
 }
 
+void Node::awaitValue() {
+  awaitDone();
+  if (!spend(boostState())) {
+    throw boost::future_uninitialized();
+  }
+  if (failure_ != nullptr) {
+    failure_->rethrow();
+  }
+}
+
 void Node::awaitValue(BoostLock& lock) {
   if (!isDone()) {
     // Boost spends the future before it waits. Undo that, so an interrupted get() can be retried.

@@ -1,6 +1,7 @@
 #include <rota/future/future.hpp>
 
 #include <rota/service/thread_pool_executor.hpp>
+#include <rota/testing.hpp>
 
 #include <boost/test/unit_test.hpp>
 
@@ -9,6 +10,7 @@
 #include <memory>
 #include <string>
 #include <thread>
+#include <tuple>
 
 #include "support/futures.hpp"
 
@@ -186,13 +188,17 @@ BOOST_AUTO_TEST_CASE(timed_waits_take_any_standard_duration_or_time_point) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(an_interrupted_get_can_be_retried) {
+/// rota's `get` hides Boost's, and both must behave alike.
+using Faces = std::tuple<Future<int>, boost::future<int>>;
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(an_interrupted_get_can_be_retried, Face, Faces) {
   Promise<int> promise;
   Future<int> future = promise.getFuture();
+  Face& face = future;
   bool interrupted = false;
   boost::thread waiter([&] {
     try {
-      future.get();
+      face.get();
     } catch (const boost::thread_interrupted&) {
       interrupted = true;
     }
@@ -200,15 +206,49 @@ BOOST_AUTO_TEST_CASE(an_interrupted_get_can_be_retried) {
   waiter.interrupt();
   waiter.join();
   BOOST_TEST(interrupted);
-  BOOST_REQUIRE(future.valid());
+  BOOST_REQUIRE(face.valid());
   promise.setValue(6);
-  BOOST_TEST(future.get() == 6);
+  BOOST_TEST(face.get() == 6);
   BOOST_TEST(future.isDone());
-  BOOST_CHECK_THROW(future.get(), boost::future_uninitialized);
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(get_spends_the_future_however_it_ended, Face, Faces) {
+  Future<int> ready = readyWith(6);
+  Future<int> failed = failedWith(7);
+  BOOST_TEST(static_cast<Face&>(ready).get() == 6);
+  BOOST_CHECK_THROW(static_cast<Face&>(failed).get(), Fault);
+  for (Future<int>* future : {&ready, &failed}) {
+    boost::future<int>& plain = *future;
+    BOOST_TEST(!future->valid());
+    BOOST_TEST(!plain.valid());
+    BOOST_CHECK_THROW(future->get(), boost::future_uninitialized);
+    BOOST_CHECK_THROW(plain.get(), boost::future_uninitialized);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(of_two_workers_in_get_only_one_has_the_value) {
+  const auto clock = std::make_shared<ManualClock>();
+  ThreadPoolExecutor pool({.corePoolSize = 2, .clock = clock});
+  Promise<int> promise;
+  Future<int> future = promise.getFuture();
+  const auto take = [&future] {
+    try {
+      return future.get();
+    } catch (const boost::future_uninitialized&) {
+      return 0;
+    }
+  };
+  Future<int> first = pool.submit(take);
+  Future<int> second = pool.submit(take);
+  clock->advance(0s);  // Both are waiting.
+  promise.setValue(6);
+  BOOST_TEST(first.get() + second.get() == 6);
 }
 
 BOOST_AUTO_TEST_CASE(a_future_with_no_state_says_so) {
   Future<int> none;
+  BOOST_TEST(!none.valid());
+  BOOST_CHECK_THROW(none.get(), boost::future_uninitialized);
   BOOST_TEST(!none.cancel());
   BOOST_TEST(!none.isDone());
   BOOST_TEST(!none.handle().isCancelled());

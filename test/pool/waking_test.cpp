@@ -97,6 +97,23 @@ BOOST_AUTO_TEST_CASE(await_idle_wakes_when_a_cancellation_races_the_worker) {
   });
 }
 
+BOOST_AUTO_TEST_CASE(a_cancellation_that_races_the_start_wakes_the_task_or_skips_it) {
+  const Storm storm;
+  Gate gate;
+  ThreadPoolExecutor pool({.corePoolSize = 1});
+  bool through = true;
+  for (int round = 0; round < 1'000 && through; ++round) {
+    const Future<void> task = pool.submit(gate.task());
+    for (int delay = 0; delay < round % 8; ++delay) {
+      detail::chaos();
+    }
+    task.cancel();
+    through = pool.submit(nothing).wait_for(patience) == boost::future_status::ready;
+  }
+  gate.open();
+  BOOST_TEST(through);
+}
+
 BOOST_AUTO_TEST_CASE(a_blocked_producer_sees_the_first_worker_fall_idle) {
   const Storm storm;
   ThreadPoolExecutor producers({.corePoolSize = 2});

@@ -42,6 +42,14 @@ class Future : public boost::future<T> {
     detail::statePointerOf<T>(*this).swap(detail::statePointerOf<T>(other));
   }
 
+  /// These two do what Boost's do, without taking its lock.
+  T get() {
+    checked().prefetch();
+    state()->awaitValue();
+    return detail::valueOf<T>(*state());
+  }
+  [[nodiscard]] bool valid() const noexcept { return detail::isUnspent<T>(*this); }
+
   /// These four are `TaskHandle`'s. They work during and after `get()`, from any thread.
   bool cancel(bool mayInterrupt = true) const noexcept {  // NOLINT(modernize-use-nodiscard)
     if (state() == nullptr) {

@@ -7,6 +7,7 @@
 
 #include <boost/thread/future.hpp>
 
+#include <atomic>
 #include <memory>
 #include <type_traits>
 #include <utility>
@@ -47,6 +48,12 @@ class SharedCount : public boost::detail::sp_counted_base {
   }
   void* get_untyped_deleter() noexcept final { return nullptr; }
 };
+
+/// What `disable_interruption` turns off, for the calling thread; null if Boost does not know it.
+inline bool* boostInterruptionSwitch() noexcept {
+  boost::detail::thread_data_base* const thread = boost::detail::get_current_thread_data();
+  return thread != nullptr ? &thread->interrupt_enabled : nullptr;
+}
 
 /// Boost calls `notice` before a thread sleeps on the state itself, as its timed waits do.
 template <class Notice>
@@ -106,10 +113,18 @@ const auto& statePointerOf(const boost::future<T>& future) noexcept {
   return future.future_;
 }
 
-/// `valid()`, for the thread that owns the future, which alone could change the answer.
+// Boost guards `is_valid_` with the state's mutex, which a waiter would then contend for with the
+// task that it waits on. The flag publishes nothing, so these two order nothing.
+
 template <class T>
 bool isUnspent(const boost::future<T>& future) noexcept {
-  return future.future_ && future.future_->is_valid_;
+  return future.future_ &&
+         std::atomic_ref(future.future_->is_valid_).load(std::memory_order_relaxed);
+}
+
+/// Returns false if it was spent already.
+inline bool spend(BoostStateBase& state) noexcept {
+  return std::atomic_ref(state.is_valid_).exchange(false, std::memory_order_relaxed);
 }
 
 // The result is written before the state is ready and read after, so these need no lock.

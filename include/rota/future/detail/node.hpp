@@ -131,6 +131,8 @@ class Node : public TaskControl {
   // Waiting: waiting.cpp.
   /// An interruption point. On a worker it may run what it waits for.
   void awaitDone();
+  /// The same, for `Future::get`: spends the future, and returns if there is a value to take.
+  void awaitValue();
   [[nodiscard]] bool awaitDoneUntil(TimePoint deadline);
   void awaitStopped();
   /// Throws if this thread holds up the in-order executor that the node is waiting for.
@@ -214,9 +216,11 @@ class Node : public TaskControl {
   std::uint32_t active_ = 1;       // Its callable until returned, and each source until stopped.
   std::uint32_t pins_ = 1;         // Its follow-up until made, and each walk along listeners_.
   Link* listeners_ = nullptr;      // Added at the front; detached when both counts reach zero.
-  TaskFrame* frame_ = nullptr;     // While its callable runs.
   WaitList waiters_;
   const Failure* failure_ = nullptr;  // Owned by Boost's half.
+
+  // While its callable runs. Cleared under that mutex, and set without: see runCallable().
+  std::atomic<TaskFrame*> frame_{nullptr};
 
   const std::shared_ptr<ExecutorCore> origin_;
   SharedCount* count_ = nullptr;  // Set by makeState(), which makes every node.
