@@ -33,7 +33,7 @@ bool spinningCanPay() noexcept;
 /// A sleep and a wake-up cost tens of microseconds, so the spin must outlast them: two threads that
 /// answer each other could otherwise never leave the slow rhythm of waking each other. A spin that
 /// long would be most of the CPU of a lightly loaded pool, so each one that fails doubles the
-/// number of waits that go without. It counts rounds, and reads no clock.
+/// number of waits that go without. It counts rounds, and asks no clock the time.
 class Spinner {
  public:
   template <class Predicate>
