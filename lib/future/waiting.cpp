@@ -162,6 +162,7 @@ void Node::awaitValue() {
     throw boost::future_uninitialized();
   }
   if (failure_ != nullptr) {
+    locked().unlock();  // A canceller asks the task to stop before it lets go.
     failure_->rethrow();
   }
 }

@@ -245,6 +245,21 @@ BOOST_AUTO_TEST_CASE(of_two_workers_in_get_only_one_has_the_value) {
   BOOST_TEST(first.get() + second.get() == 6);
 }
 
+BOOST_AUTO_TEST_CASE(a_task_that_its_waiter_runs_may_move_the_future) {
+  Future<int> before;
+  Future<int> after;
+  ThreadPoolExecutor pool({.corePoolSize = 1});
+  const auto waiter = [&] {
+    before = pool.submit([&] {
+      after = std::move(before);
+      return 6;
+    });
+    return before.get();
+  };
+  BOOST_TEST(resultOf(pool.submit(waiter)) == 6);
+  BOOST_TEST(after.isDone());
+}
+
 BOOST_AUTO_TEST_CASE(a_future_with_no_state_says_so) {
   Future<int> none;
   BOOST_TEST(!none.valid());

@@ -42,11 +42,13 @@ class Future : public boost::future<T> {
     detail::statePointerOf<T>(*this).swap(detail::statePointerOf<T>(other));
   }
 
-  /// These two do what Boost's do, without taking its lock.
+  /// These two hide Boost's, to do without its lock. So while one thread calls them, no other may
+  /// call Boost's on the same object, through a `boost::future&`.
   T get() {
-    checked().prefetch();
-    state()->awaitValue();
-    return detail::valueOf<T>(*state());
+    detail::Node& node = *checked().state();  // Once: a task run meanwhile may move this future.
+    prefetch();
+    node.awaitValue();
+    return detail::valueOf<T>(node);
   }
   [[nodiscard]] bool valid() const noexcept { return detail::isUnspent<T>(*this); }
 
