@@ -210,6 +210,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(an_interrupted_get_can_be_retried, Face, Faces) {
   promise.setValue(6);
   BOOST_TEST(face.get() == 6);
   BOOST_TEST(future.isDone());
+  BOOST_CHECK_THROW(face.get(), boost::future_uninitialized);
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(get_spends_the_future_however_it_ended, Face, Faces) {
