@@ -1,6 +1,9 @@
 #include "core/thread_context.hpp"
 
 #include <pthread.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 #include <algorithm>
 #include <array>
@@ -43,6 +46,12 @@ void nameThisThread([[maybe_unused]] std::string_view prefix,
       suffix,
       std::ranges::replace_copy_if(prefix.substr(0, kept), name.begin(), isControl, '?').out);
   pthread_setname_np(pthread_self(), name.data());
+#endif
+}
+
+void wakePunctually() noexcept {
+#ifdef __linux__
+  [[maybe_unused]] static thread_local const int once = prctl(PR_SET_TIMERSLACK, 1UL);
 #endif
 }
 

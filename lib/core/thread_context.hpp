@@ -71,4 +71,7 @@ class ThreadContext {
 /// Names the thread for top and gdb, shortening `prefix` so that `suffix` survives.
 void nameThisThread(std::string_view prefix, std::string_view suffix) noexcept;
 
+/// Linux lets a thread's sleeps overrun by 50 µs unless told otherwise. Only the first call costs.
+void wakePunctually() noexcept;
+
 }  // namespace rota::detail

@@ -106,9 +106,6 @@ class Pool : public ServiceCore {
   void holdAgain() noexcept { holds_.fetch_add(1); }
   void release() noexcept;
 
-  /// Makes sure that an idle worker, if there is one, is searching.
-  void wakeOne(bool taskIsComing = false) noexcept;
-
   void reject(Task& task, Reason reason);
   [[noreturn]] void throwRejection(Reason reason, const char* detail = "");
 
@@ -116,6 +113,13 @@ class Pool : public ServiceCore {
   void requireSameProcess() const;
   [[nodiscard]] bool isForked() const noexcept { return birth_.forked(); }
   [[nodiscard]] bool isOwnThread() const noexcept;
+
+  /// Offered each sleep that has no keep-alive. It may spend that on the worker's parker, until the
+  /// worker is signalled, and returns true to end the sleep early for a chore.
+  virtual bool awaitChore(Worker& /*worker*/) noexcept { return false; }
+  /// The worker counts as busy meanwhile, so nobody relies on it. If it has found a task instead,
+  /// this is not called: a chore must be something that gets done without it.
+  virtual void doChore() noexcept {}
 
   /// Called once, before the terminated hook.
   virtual void tidy() noexcept {}
@@ -161,12 +165,15 @@ class Pool : public ServiceCore {
   void finishExit(Worker& worker) noexcept;
 
   // waking.cpp
+  enum class Rested { toSearch, forChore, retired };
   bool take(Task& task) noexcept;
   bool search(Worker& worker, Task& task) noexcept;
   bool spinForTask(Worker& worker, Task& task) noexcept;
-  bool rest(Worker& worker) noexcept;
+  Rested rest(Worker& worker) noexcept;
   bool sleep(Worker& worker, std::optional<Duration> keepAlive) noexcept;
   void endSearch() noexcept;
+  /// Makes sure that an idle worker, if there is one, is searching.
+  void wakeOne() noexcept;
   void wakeAll(const Lock& lock) noexcept;
   void wakeAll() noexcept { wakeAll(Lock(mutex_)); }
 

@@ -42,7 +42,9 @@ void Pool::work(Worker& worker) noexcept {
   Task task = std::move(worker.mailbox);
   const auto busy = [&worker] { return worker.busy.load(std::memory_order_relaxed); };
   while (task || (busy() && take(task)) || search(worker, task)) {
-    if (runsStreaks_ && TaskAccess::isTrivial(task)) {
+    if (!task) [[unlikely]] {
+      doChore();
+    } else if (runsStreaks_ && TaskAccess::isTrivial(task)) {
       runStreak(worker, task);
     } else {
       run(worker, task);

@@ -21,19 +21,23 @@ bool Pool::take(Task& task) noexcept {
   return true;
 }
 
-/// Returns with a task, or false once the worker has retired.
+/// Returns false once the worker has retired. Otherwise it has a task, or else a chore.
 bool Pool::search(Worker& worker, Task& task) noexcept {
   if (worker.busy.load(std::memory_order_relaxed)) {
     idle_.beginSearch();
     worker.busy.store(false, std::memory_order_release);
   }
   bool found = spinForTask(worker, task);
-  while (!found && rest(worker)) {
+  while (!found) {
+    const Rested rested = rest(worker);
+    if (rested == Rested::retired) {
+      break;
+    }
     if (worker.mailbox) {
       task = std::move(worker.mailbox);
       return true;  // It was hired, which ended its search.
     }
-    found = take(task) || spinForTask(worker, task);
+    found = take(task) || rested == Rested::forChore || spinForTask(worker, task);
   }
   worker.busy.store(found, std::memory_order_release);
   chaos();
@@ -52,21 +56,19 @@ bool Pool::spinForTask(Worker& worker, Task& task) noexcept {
   if (backlog_.capacity() == 0 || keeperOf(*environment_.clock).activity() != nullptr) {
     return false;
   }
-  Spinner eager;  // With no memory of spins that failed.
-  Spinner& spinner = std::exchange(worker.expectsTask, false) ? eager : worker.spinner;
   const bool found = spinners_.fetch_add(1, std::memory_order_relaxed) < mostSpinners_ &&
-                     spinner.until([&] { return take(task); });
+                     worker.spinner.until([&] { return take(task); });
   spinners_.fetch_sub(1, std::memory_order_relaxed);
   return found;
 }
 
-/// Sleeps until there may be a task. Returns as a searcher or hired, or false if it retired.
-bool Pool::rest(Worker& worker) noexcept {
+/// Sleeps until there may be a task. Returns as a searcher, hired or retired.
+Pool::Rested Pool::rest(Worker& worker) noexcept {
   chaos();
   Lock lock(mutex_);
   for (bool timedOut = false; !tryRetire(worker, timedOut); timedOut = true) {
     if (timedOut) {
-      return true;
+      return Rested::toSearch;
     }
     // Announce before the last look at the queue. Pairs with the count read in enqueue(): either
     // we see the new task, or its producer sees us.
@@ -75,7 +77,7 @@ bool Pool::rest(Worker& worker) noexcept {
     // A purge may have taken the task that tryRetire() stayed for, and a purge wakes nobody.
     if ((!paused_ && backlog_.hasNext()) || isFinished()) {
       idle_.remove(worker);
-      return true;
+      return Rested::toSearch;
     }
     if (stateChanged_.hasWaiters() && isIdle()) {
       stateChanged_.notifyAll();
@@ -85,18 +87,24 @@ bool Pool::rest(Worker& worker) noexcept {
     }
     const auto keepAlive = mayTimeOut() ? std::optional<Duration>(limits_.keepAlive) : std::nullopt;
     sleepsForHolds_ = sleepsForHolds_ || (!keepAlive && hasSpareWorker());
+    const bool takesChores = !keepAlive && !paused_;
     lock.unlock();
-    if (sleep(worker, keepAlive)) {
-      return true;
+    const bool hasChore = takesChores && awaitChore(worker);
+    if (!hasChore && sleep(worker, keepAlive)) {
+      return Rested::toSearch;
     }
     chaos();
     lock.lock();
     if (!idle_.remove(worker)) {
       lock.unlock();
-      return sleep(worker, std::nullopt);  // A waker chose us just now, and may bring a task.
+      sleep(worker, std::nullopt);  // A waker chose us just now, and may bring a task.
+      return Rested::toSearch;
+    }
+    if (hasChore) {
+      return Rested::forChore;
     }
   }
-  return false;
+  return Rested::retired;
 }
 
 /// Returns true when signalled, and false if `keepAlive` passes first.
@@ -131,7 +139,7 @@ void Pool::endSearch() noexcept {
   }
 }
 
-void Pool::wakeOne(bool taskIsComing) noexcept {
+void Pool::wakeOne() noexcept {
   Lock lock(mutex_);
   if (paused_ || idle_.count().anySearching()) {
     return;
@@ -140,7 +148,6 @@ void Pool::wakeOne(bool taskIsComing) noexcept {
   lock.unlock();
   if (worker) {
     chaos();
-    worker->expectsTask = taskIsComing;
     worker->signal();
   }
 }

@@ -41,7 +41,6 @@ struct Worker : boost::intrusive::list_base_hook<>, std::enable_shared_from_this
   // and pairs with the acquire in Pool::sleep().
   std::shared_ptr<Pool> pool;
   Task mailbox;
-  bool expectsTask = false;  ///< It was woken ahead of a timer, so a spin will pay.
   std::atomic<bool> signalled{false};
   Parker parker;
 

@@ -22,10 +22,6 @@ void DelayedTask::fire() noexcept {
   scheduler.release();
 }
 
-void DelayedTask::getReady() noexcept {
-  Scheduler::of(node()).wakeOne(true);
-}
-
 void DelayedTask::disarm() noexcept {
   Scheduler::of(node()).disarm(*this);
 }
@@ -48,7 +44,7 @@ std::chrono::nanoseconds delayOf(Node* node) {
 
 Scheduler::Scheduler(ThreadPoolOptions options)
     : Pool(std::move(options)),
-      timers_(std::make_shared<TimerThread>(environment().clock, environment().name, true)) {}
+      timers_(std::make_shared<TimerThread>(environment().clock, environment().name)) {}
 
 bool Scheduler::holdFor(Node& node) {
   const Refusal refusal = hold();
@@ -219,6 +215,14 @@ PoolStats Scheduler::stats() const {
   PoolStats stats = Pool::stats();
   stats.delayed = timers_->size();
   return stats;
+}
+
+bool Scheduler::awaitChore(Worker& worker) noexcept {
+  return timers_->standIn(worker.parker, worker.signalled);
+}
+
+void Scheduler::doChore() noexcept {
+  timers_->fireAsStandIn();
 }
 
 void Scheduler::tidy() noexcept {

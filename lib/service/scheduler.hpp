@@ -16,7 +16,8 @@
 
 namespace rota::detail {
 
-/// A pool, and a timer thread that queues tasks there as they fall due.
+/// A pool, and a timer thread that queues tasks there as they fall due, unless an idle worker does
+/// so first.
 ///
 /// Each pending timer and each job has a hold on the pool, which so keeps a worker for them and
 /// outlasts `shutdown()` until they are gone. Whoever takes a timer out of the store releases it,
@@ -34,7 +35,6 @@ class Scheduler final : public Pool {
   [[nodiscard]] bool holdFor(Node& node);
   using Pool::holdAgain;
   using Pool::release;
-  using Pool::wakeOne;
 
   /// Takes over a hold, even if it throws.
   /// `mayBeDue` is false if the caller has just seen that it is not, which spares a clock read.
@@ -58,6 +58,8 @@ class Scheduler final : public Pool {
   [[nodiscard]] PoolStats stats() const override;
 
  private:
+  bool awaitChore(Worker& worker) noexcept override;
+  void doChore() noexcept override;
   void tidy() noexcept override;
   [[nodiscard]] bool isDue(const Timer& timer) const noexcept;
   [[nodiscard]] bool jobsSurvive() const noexcept;

@@ -3,10 +3,6 @@
 #include <algorithm>
 #include <tuple>
 
-#ifdef __linux__
-#include <sys/prctl.h>
-#endif
-
 #include "core/chaos.hpp"
 #include "core/timekeeper.hpp"
 #include "core/waiter.hpp"
@@ -19,21 +15,10 @@ namespace {
 constexpr std::chrono::nanoseconds sortingLead = std::chrono::seconds(1);
 constexpr std::size_t sortingSlice = 256;
 
-/// Linux lets a sleep overrun by 50 µs unless told otherwise.
-void wakePunctually() noexcept {
-#ifdef __linux__
-  prctl(PR_SET_TIMERSLACK, 1UL);
-#endif
-}
-
 }  // namespace
 
-TimerThread::TimerThread(std::shared_ptr<Clock> clock, std::string name, bool punctual)
-    : clock_(std::move(clock)), name_(std::move(name)), parker_(keeperOf(*clock_).activity()) {
-  if (punctual && clock_ == Clock::real() && spinningCanPay()) {
-    headStart_.emplace();
-  }
-}
+TimerThread::TimerThread(std::shared_ptr<Clock> clock, std::string name)
+    : clock_(std::move(clock)), name_(std::move(name)), parker_(keeperOf(*clock_).activity()) {}
 
 TimerThread::~TimerThread() {
   if (thread_.joinable()) {
@@ -187,9 +172,9 @@ TimerThread::Next TimerThread::next() const noexcept {
   const TimePoint now = clock_->now();
   const TimePoint unsortedFrom(heaps_.front().unsortedFrom());
   if (unsortedFrom <= now) {
-    return {nullptr, {}, now, true};
+    return {.wakeAt = now, .mustSortFirst = true};
   }
-  Next best{nullptr, {}, never};
+  Next best;
   for (const TimerHeap& heap : heaps_) {
     const TimerHeap::Entry* entry = heap.first();
     if (entry == nullptr || entry->timer->deadline().isNever()) {
@@ -203,9 +188,7 @@ TimerThread::Next TimerThread::next() const noexcept {
       best = {entry, remaining, after(now, remaining)};
     }
   }
-  if (unsortedFrom != never) {
-    best.wakeAt = std::min(best.wakeAt, unsortedFrom - sortingLead);
-  }
+  best.wakeAt = std::min(best.dueAt, unsortedFrom == never ? never : unsortedFrom - sortingLead);
   return best;
 }
 
@@ -217,28 +200,17 @@ void TimerThread::sortWhatIsNear() noexcept {
   }
 }
 
-/// Returns with the lock free.
-void TimerThread::sleepTowards(Lock& lock, const Next& first) noexcept {
-  Timekeeper& time = keeperOf(*clock_);
-  const bool early = headStart_ && first.entry != nullptr && headStart_->suits(first.remaining);
+/// Lets go of the lock meanwhile.
+void TimerThread::fire(Lock& lock, const Next& first) noexcept {
+  firing_ = true;
+  ++fired_;
+  TimerPtr due = heapOf(*first.entry->timer).remove(*first.entry->timer);
   lock.unlock();
-  const TimePoint alarm = early ? first.wakeAt - headStart_->length() : first.wakeAt;
-  time.sleepUntil(parker_, alarm);
-  if (!early || time.now() < alarm) {
-    return;
-  }
-  headStart_->recordWakeUp(time.now() - alarm);
+  chaos();
+  due->fire();
+  due = nullptr;
   lock.lock();
-  const Next still = next();
-  const bool imminent = still.entry != nullptr && still.remaining <= first.wakeAt - alarm;
-  const TimerPtr timer = imminent && !still.isDue() ? still.entry->timer : nullptr;
-  lock.unlock();
-  if (timer) {
-    timer->getReady();
-    while (time.now() < still.wakeAt) {
-      relax(4);
-    }
-  }
+  firing_ = false;
 }
 
 void TimerThread::run() noexcept {
@@ -247,22 +219,21 @@ void TimerThread::run() noexcept {
   Timekeeper& time = keeperOf(*clock_);
   const ThreadContext context(parker_, *clock_);
   const WaitList::Enlisted hearsOfSteps(time.wallWatchers, time.mutex, parker_);
-  for (Lock lock(mutex_); !stopped_; lock.lock()) {
+  for (Lock lock(mutex_); !stopped_;) {
     sortWhatIsNear();
     const Next first = next();
-    firing_ = first.isDue();
-    if (firing_) {
-      ++fired_;
+    if (first.isDue() && !firing_) {
       wakeAt_ = TimePoint::min();
-      const TimerPtr due = heapOf(*first.entry->timer).remove(*first.entry->timer);
-      lock.unlock();
-      chaos();
-      due->fire();
-    } else {
-      wakeAt_ = first.wakeAt;
-      caughtUp_.notifyAll();
-      sleepTowards(lock, first);
+      fire(lock, first);
+      continue;
     }
+    heldUp_ = firing_;  // By a stand-in. Whatever else is due waits its turn.
+    const TimePoint alarm = wakeAt_ = first.isDue() ? never : first.wakeAt;
+    caughtUp_.notifyAll();
+    remindStandIn(first);
+    lock.unlock();
+    time.sleepUntil(parker_, alarm);
+    lock.lock();
   }
   if (Activity* activity = time.activity()) {
     activity->leave();

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <limits>
 #include <memory>
 #include <mutex>
@@ -24,8 +25,7 @@ namespace rota::detail {
 /// The thread starts with the first timer, and keeps this object alive until `stop`.
 class TimerThread : public std::enable_shared_from_this<TimerThread> {
  public:
-  /// With `punctual`, it spends a little CPU to hide the time that waking takes: see `HeadStart`.
-  TimerThread(std::shared_ptr<Clock> clock, std::string name, bool punctual = false);
+  TimerThread(std::shared_ptr<Clock> clock, std::string name);
   ~TimerThread();
 
   /// The one that serves all timeouts on `clock`. It stops when the last of these pointers goes;
@@ -67,6 +67,13 @@ class TimerThread : public std::enable_shared_from_this<TimerThread> {
   /// Waits for that count, until a deadline in real time.
   [[nodiscard]] std::optional<std::uint64_t> awaitCaughtUp(TimePoint deadline);
 
+  // Firing on the thread that is to run the task: stand_in.cpp.
+  /// Parks an idle worker until the first timer is due, and returns true. Returns false once it is
+  /// `calledAway`, whose setter must unpark it; or at once, if no stand-in is wanted.
+  [[nodiscard]] bool standIn(Parker& parker, const std::atomic<bool>& calledAway) noexcept;
+  /// Fires the first timer, if it is due and no other is being fired.
+  void fireAsStandIn() noexcept;
+
   [[nodiscard]] bool isThisThread() const noexcept;
   void stop() noexcept;
   /// After `stop`. Does nothing on the thread itself.
@@ -76,9 +83,10 @@ class TimerThread : public std::enable_shared_from_this<TimerThread> {
   using Lock = std::unique_lock<BriefMutex>;
 
   struct Next {
-    const TimerHeap::Entry* entry;
-    std::chrono::nanoseconds remaining;
-    TimePoint wakeAt;
+    const TimerHeap::Entry* entry = nullptr;
+    std::chrono::nanoseconds remaining{};
+    TimePoint dueAt = never;
+    TimePoint wakeAt = never;    ///< Sooner, if there is sorting to do.
     bool mustSortFirst = false;  ///< An unsorted timer may be due.
 
     [[nodiscard]] bool isDue() const noexcept {
@@ -107,22 +115,26 @@ class TimerThread : public std::enable_shared_from_this<TimerThread> {
   bool store(TimerPtr& timer);
   void run() noexcept;
   void sortWhatIsNear() noexcept;
-  void sleepTowards(Lock& lock, const Next& first) noexcept;
+  void fire(Lock& lock, const Next& first) noexcept;
+  void remindStandIn(const Next& first) noexcept;
   [[nodiscard]] Next next() const noexcept;
 
   const std::shared_ptr<Clock> clock_;
   const std::string name_;
   Parker parker_;
-  std::optional<HeadStart> headStart_;  // The thread's alone.
 
   mutable BriefMutex mutex_;        // Guards the rest, and each timer's position.
   std::array<TimerHeap, 2> heaps_;  // One for each time line.
   std::uint64_t added_ = 0;
   std::uint64_t fired_ = 0;
-  bool firing_ = false;
-  WaitList caughtUp_;  // Told whenever the thread finds nothing more to fire.
+  bool firing_ = false;  // Timers are fired one at a time, which keeps their order.
+  bool heldUp_ = false;  // Someone went to sleep meanwhile, so the thread must look again after.
+  WaitList caughtUp_;    // Told whenever there may be nothing more to fire.
   // What the thread sleeps until. Only a timer before that, or on the wall clock, needs to wake it.
   TimePoint wakeAt_ = TimePoint::min();
+  Parker* standIn_ = nullptr;
+  TimePoint standInAwaits_ = never;  // The deadline that its alarm is set for.
+  HeadStart headStart_;
   bool started_ = false;
   bool stopped_ = false;
   boost::thread thread_;

@@ -40,8 +40,7 @@ long timesGoneToSleep() {
   return usage.ru_nvcsw;
 }
 
-BOOST_AUTO_TEST_CASE(a_scheduler_with_no_core_threads_sleeps_until_its_timer) {
-  ScheduledThreadPoolExecutor timers({.corePoolSize = 0, .keepAlive = 0s});
+void checkSleepsUntilItsTimer(ScheduledThreadPoolExecutor& timers) {
   auto future = timers.schedule(nothing, 2s);
   const long sleepsBefore = timesGoneToSleep();
   const std::clock_t cpuBefore = std::clock();
@@ -50,7 +49,45 @@ BOOST_AUTO_TEST_CASE(a_scheduler_with_no_core_threads_sleeps_until_its_timer) {
   // own thread, which wakes ten times a second.
   BOOST_TEST(timesGoneToSleep() - sleepsBefore < 100);
   BOOST_TEST(std::clock() - cpuBefore < CLOCKS_PER_SEC / 4);
+}
+
+BOOST_AUTO_TEST_CASE(a_scheduler_with_no_core_threads_sleeps_until_its_timer) {
+  ScheduledThreadPoolExecutor timers({.corePoolSize = 0, .keepAlive = 0s});
+  checkSleepsUntilItsTimer(timers);
   BOOST_TEST(eventually([&] { return timers.getPoolSize() == 0; }));
+}
+
+BOOST_AUTO_TEST_CASE(so_does_one_with_idle_core_threads) {
+  ScheduledThreadPoolExecutor timers({.corePoolSize = 2});
+  timers.prestartAllCoreThreads();
+  checkSleepsUntilItsTimer(timers);
+}
+
+BOOST_AUTO_TEST_CASE(one_worker_runs_timers_in_order_whichever_thread_fires_them) {
+  Log<int> ran;
+  ScheduledThreadPoolExecutor timers({.corePoolSize = 1});
+  auto due = steady_clock::now();
+  for (int i = 0; i < 300; ++i) {
+    due += std::array{0us, 10us, 600us}[static_cast<std::size_t>(i % 3)];
+    timers.schedule(Action([&ran, i] { ran.add(i); }), due);
+  }
+  BOOST_TEST_REQUIRE(eventually([&] { return ran.size() == 300; }));
+  BOOST_TEST(std::ranges::is_sorted(ran.entries()));
+}
+
+BOOST_AUTO_TEST_CASE(long_tasks_hold_up_no_timer_while_a_worker_is_free) {
+  constexpr int workers = 4;
+  for (int round = 0; round < 20; ++round) {
+    Gate gate;
+    ScheduledThreadPoolExecutor timers({.corePoolSize = workers});
+    timers.prestartAllCoreThreads();
+    for (int i = 0; i < workers; ++i) {
+      timers.schedule(Action(gate.task()), 1ms + i * round * 40us);
+    }
+    const bool allRan = gate.awaitArrivals(workers);
+    gate.open();
+    BOOST_TEST_REQUIRE(allRan);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_timeout_interrupts_a_run_that_is_blocked_in_boost) {

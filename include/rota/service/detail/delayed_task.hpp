@@ -23,7 +23,6 @@ class DelayedTask : public Timer {
 
  private:
   void fire() noexcept final;
-  void getReady() noexcept final;
 };
 
 template <class F>

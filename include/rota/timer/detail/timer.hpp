@@ -49,8 +49,6 @@ class Timer {
 
   /// Called with no lock held.
   virtual void fire() noexcept = 0;
-  /// Likewise, and sometimes: it is about to fire.
-  virtual void getReady() noexcept {}
 
   [[nodiscard]] Deadline deadline() const noexcept { return {at_, line_}; }
 
