@@ -1,5 +1,5 @@
 /* A model of how lib/pool parks and wakes its workers, against submission, retirement and shutdown.
- * This file has the threads that use the pool, and the promises. ./run has the scenarios.
+ * This file has the threads, and the promises. ./run has the scenarios.
  *
  * Each step is sequentially consistent, as are the operations that the protocol rests on.
  * Left out: pausing, changes of limits, bounded queues, threads that fail to start, nested waits
@@ -10,9 +10,10 @@
  *   THREADS      most worker threads at once, with those on their way out; a start waits for room
  *   PRESTARTED   workers that exist at the outset
  *   TASKS        tasks, each from a thread of its own
- *   TIMERS       how many of those are promised with hold(), and admitted later
+ *   TIMER        the first of those is promised with hold(), and admitted later
+ *   STANDS_IN    once, an idle worker wakes of itself and fires that timer if it is there
  *   LONG_TASKS   a task may hold up its worker
- *   CANCELS      the timers are cancelled instead
+ *   CANCELS      the timer is cancelled instead
  *   PURGE        a thread takes a task out of the queue
  *   CLOSE        SHUTDOWN or STOP, to race with all that; else shutdown comes last
  *   WITHOUT      a safeguard to leave out, which must break a promise */
@@ -30,6 +31,8 @@
 bool stuck[THREADS];     /* In a long task. */
 bool settled[TASKS + 1]; /* Run, refused, purged, or returned by shutdownNow(). */
 byte unsettled = TASKS;
+byte due;                /* The task of a timer that nobody has fired yet. */
+byte alarms = STANDS_IN;
 
 /* A promise is a variable, so that SPIN names the one that is broken. */
 bool each_task_once = true;   /* No task is run twice, or both run and refused. */
@@ -51,35 +54,7 @@ inline settle(t) {
   unsettled--
 }
 
-#include "workers.pml"
-#include "callers.pml"
-
-proctype producer(byte task) {
-  bool refused, late;
-  byte index, other;
-  admit(true);
-  atomic {
-    if
-    :: refused -> settle(task)
-    :: else
-    fi;
-    task = NONE; refused = false
-  }
-}
-
-/* Once it has its hold, only shutdownNow() may keep a timer's task out. */
-proctype timer(byte task) {
-  bool refused, late;
-  byte index, other;
-  hold();
-  if
-  :: atomic { !refused && CANCELS -> settle(task) }; release()
-  :: !refused && !CANCELS ->
-     admit(false);
-     promise(no_stranded_task, !refused || state >= STOP);
-     release()
-  :: refused
-  fi;
+inline settleIfRefused() {
   atomic {
     if
     :: refused -> settle(task)
@@ -87,6 +62,65 @@ proctype timer(byte task) {
     fi;
     task = NONE; refused = false; late = false
   }
+}
+
+#include "workers.pml"
+#include "callers.pml"
+
+/* TimerThread::fire and DelayedTask::fire, by whoever is first. Once it has its hold, only
+ * shutdownNow() may keep a timer's task out. */
+inline fire() {
+  if
+  :: atomic { due != NONE -> task = due; due = NONE };
+     admit(false);
+     promise(no_stranded_task, !refused || state >= STOP);
+     release();
+     settleIfRefused()
+  :: due == NONE
+  fi
+}
+
+/* Pool::work. A task may be long: then it lasts until nothing else in the system can move. */
+proctype worker(byte me) {
+  bool busy, retired, timedOut, chore, yes, refused, late;
+  byte task, other, at, index;
+end_unborn:
+  atomic { alive[me] -> task = mailbox[me]; mailbox[me] = NONE }
+  do
+  :: atomic { task != NONE -> settle(task); task = NONE; busy = true };
+     if
+     :: atomic { LONG_TASKS -> stuck[me] = true }; !stuck[me]
+     :: true
+     fi;
+     take()
+#if STANDS_IN
+  :: atomic { chore -> chore = false; busy = true }; fire(); take() /* Pool::doChore */
+#endif
+  :: task == NONE && !retired && !chore -> search()
+  :: retired -> break
+  od;
+  /* Pool::finishExit. The process then stands for the next thread to be started. */
+  atomic { !mutex -> exiting--; tryTerminate(); retired = false; alive[me] = false }
+  goto end_unborn
+}
+
+proctype producer(byte task) {
+  bool refused, late;
+  byte index, other;
+  admit(true);
+  settleIfRefused()
+}
+
+/* Schedules a task, and then plays the timer thread. */
+proctype timer(byte task) {
+  bool refused, late;
+  byte index, other;
+  hold();
+  if
+  :: atomic { !refused && CANCELS -> settle(task); task = NONE }; release()
+  :: atomic { !refused && !CANCELS -> due = task; task = NONE }; fire()
+  :: refused -> settleIfRefused()
+  fi
 }
 
 /* Backlog::purge, of a cancelled task at the head. It takes no lock of the pool's. */
@@ -131,7 +165,7 @@ init {
     refreshFlags();
     for (i : 1 .. TASKS) {
       if
-      :: i <= TIMERS -> run timer(i)
+      :: TIMER && i == 1 -> run timer(i)
       :: else -> run producer(i)
       fi
     }

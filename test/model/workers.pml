@@ -65,7 +65,7 @@ inline tryRetire() {
   fi
 }
 
-/* Sets `retired`. */
+/* Sets `retired` or `chore`. */
 inline rest() {
   lock();
   do
@@ -93,13 +93,15 @@ inline rest() {
      /* Pool::sleep. A keep-alive need never run out, so it cannot hide a lost wake-up. */
      if
      :: atomic { timed[me] -> timed[me] = false; timedOut = true }
+     :: atomic { !timed[me] && alarms > 0 -> alarms--; chore = true } /* Pool::awaitChore */
      :: true -> signalled[me]; break
      fi;
 progress_of_time: /* Any endless run that does not pass here is a livelock. */
      lock();
      if
-     :: atomic { linked[me] -> idleRemove(me) }
-     :: atomic { !linked[me] -> unlock() }; signalled[me]; break
+     :: atomic { linked[me] && !chore -> idleRemove(me) }
+     :: atomic { linked[me] && chore -> idleRemove(me); unlock() }; break
+     :: atomic { !linked[me] -> chore = false; unlock() }; signalled[me]; break
      fi
   od;
   atomic { timedOut = false; timed[me] = false; signalled[me] = false }
@@ -113,14 +115,14 @@ inline endSearch() {
   fi
 }
 
-/* Sets `task` or `retired`. */
+/* Sets `task`, `chore` or `retired`. */
 inline search() {
   if
   :: atomic { busy -> searching++; busy = false }
   :: !busy
   fi;
   do
-  :: task == NONE && !retired ->
+  :: task == NONE && !retired && !chore ->
      spinForTask();
      if
      :: task == NONE ->
@@ -128,7 +130,8 @@ inline search() {
         atomic {
           task = mailbox[me]; mailbox[me] = NONE;
           busy = task != NONE; /* It was hired, which ended its search. */
-          popIf(task == NONE && !retired && state < STOP) /* Pool::take */
+          popIf(task == NONE && !retired && state < STOP); /* Pool::take */
+          chore = chore && task == NONE
         }
      :: else
      fi
@@ -142,25 +145,4 @@ inline search() {
   :: retired && state != RUNNING -> wakeAll()
   :: else
   fi
-}
-
-/* Pool::work. A task may be long: then it lasts until nothing else in the system can move. */
-proctype worker(byte me) {
-  bool busy, retired, timedOut, yes;
-  byte task, other, at;
-end_unborn:
-  atomic { alive[me] -> task = mailbox[me]; mailbox[me] = NONE }
-  do
-  :: atomic { task != NONE -> settle(task); task = NONE; busy = true };
-     if
-     :: atomic { LONG_TASKS -> stuck[me] = true }; !stuck[me]
-     :: true
-     fi;
-     take()
-  :: task == NONE && !retired -> search()
-  :: retired -> break
-  od;
-  /* Pool::finishExit. The process then stands for the next thread to be started. */
-  atomic { !mutex -> exiting--; tryTerminate(); retired = false; alive[me] = false }
-  goto end_unborn
 }
