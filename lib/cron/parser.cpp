@@ -89,9 +89,8 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 
 std::optional<unsigned> numberIn(std::string_view text, unsigned min, unsigned max) {
   unsigned number = 0;
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number);
-  if (error != std::errc{} || stop != end || number < min || number > max) {
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc{} || stop != text.data() + text.size() || number < min || number > max) {
     return std::nullopt;
   }
   return number;

@@ -34,8 +34,11 @@ TimerPtr TimerHeap::remove(Timer& timer) noexcept {
     return nullptr;
   }
   TimerPtr removed = std::move(entries_[gap].timer);
-  if (gap < sorted_ && gap != --sorted_) {
-    settle(gap, std::move(entries_[sorted_]));
+  if (gap < sorted_) {
+    --sorted_;
+    if (gap != sorted_) {
+      settle(gap, std::move(entries_[sorted_]));
+    }
     gap = sorted_;
   }
   move(entries_.size() - 1, gap);

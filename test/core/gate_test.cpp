@@ -18,6 +18,7 @@ BOOST_AUTO_TEST_CASE(every_pass_is_seen_even_with_more_threads_than_lanes) {
   rota::test::Gate inside;
   std::atomic<std::size_t> leaving{0};
   std::vector<std::jthread> holders;
+  holders.reserve(threads);
   for (std::size_t i = 0; i < threads; ++i) {
     holders.emplace_back([&] {
       const Gate::Pass outer(gate);

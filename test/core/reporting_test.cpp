@@ -26,7 +26,7 @@ std::string printed(const Environment& environment, const Error& error, const Ta
   dup2(original, STDERR_FILENO);
   close(original);
   std::string text(1'000, '\0');
-  std::rewind(file);
+  BOOST_REQUIRE(std::fseek(file, 0, SEEK_SET) == 0);
   text.resize(std::fread(text.data(), 1, text.size(), file));
   std::fclose(file);
   return text;

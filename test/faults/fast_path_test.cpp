@@ -22,7 +22,7 @@ constinit std::atomic<std::int64_t> clockReads{0};  // A count; it orders nothin
 }
 
 // Takes the place of the C library's, which every clock of std::chrono and Boost.Chrono calls.
-// NOLINTNEXTLINE(readability-*): the names are the C library's.
+// NOLINTNEXTLINE(readability-*,bugprone-reserved-identifier): the names are the C library's.
 extern "C" int clock_gettime(clockid_t __clock_id, timespec* __tp) noexcept {
   rota::faults::clockReads.fetch_add(1, std::memory_order_relaxed);
   return static_cast<int>(syscall(SYS_clock_gettime, __clock_id, __tp));

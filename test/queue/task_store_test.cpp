@@ -160,9 +160,13 @@ BOOST_AUTO_TEST_CASE(racing_threads_get_each_task_once_and_each_producers_in_ord
       }
     }
     std::vector<int> all = numbersIn(extracted);
-    for (std::vector<int>& numbers : popped) {
-      std::ranges::stable_partition(numbers, [](int number) { return number < each; });
-      BOOST_TEST(std::ranges::is_sorted(numbers));
+    for (const std::vector<int>& numbers : popped) {
+      std::vector<int> low;
+      std::vector<int> high;
+      std::ranges::partition_copy(numbers, std::back_inserter(low), std::back_inserter(high),
+                                  [](int number) { return number < each; });
+      BOOST_TEST(std::ranges::is_sorted(low));
+      BOOST_TEST(std::ranges::is_sorted(high));
       all.insert(all.end(), numbers.begin(), numbers.end());
     }
     std::ranges::sort(all);

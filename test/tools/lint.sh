@@ -11,7 +11,7 @@ mapfile -t files <<<"$listing"
 
 need_packages "${test_packages[@]}" libbenchmark-dev libtbb-dev
 clang_format=$(llvm_tool clang-format)
-clang_tidy=$(llvm_tool clang-tidy)
+clang_tidy=$(llvm_tool clang-tidy 22) # Older ones spend three quarters of their time in Boost.
 status=0
 
 heading "$clang_format"
@@ -22,6 +22,12 @@ heading "$clang_tidy"
 dir=$build_root/lint
 configure_tests "$dir" -O0 -DROTA_BENCH=ON -DROTA_BENCH_PEERS="${ROTA_BENCH_PEERS-}" \
   -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
+
+# Before 1.88, this header has a typo that Clang 19 and later refuse. They get a corrected copy.
+header=boost/thread/future.hpp
+original=$(c++ -std=c++20 -M -x c++ -include $header /dev/null | grep --only-matching "[^ ]*/$header")
+mkdir -p "$dir/corrected/${header%/*}"
+sed 's/that_=x.that;/that_=x.that_;/' "$original" >"$dir/corrected/$header"
 
 # Most sources are compiled as part of a larger unit, and are checked as part of it too.
 mapfile -t units < <(sed -nE 's|^ *"file": "(.*/Unity/.*)",?$|\1|p' "$dir/compile_commands.json")
@@ -46,9 +52,11 @@ done
 # tidy SOURCE
 tidy() {
   local more=()
-  # In a test, each BOOST_TEST looks like a loop that moves twice.
-  [[ $1 != "$dir"/test/* && $1 != *_test.cpp ]] || more=(--checks=-bugprone-use-after-move)
-  "$clang_tidy" -p "$dir" --config-file="$root/.clang-tidy" --quiet "${more[@]}" "$1"
+  # In a test, each BOOST_TEST looks like a loop that moves twice, and seeds and globals are meant.
+  local off=(-bugprone-{use-after-move,random-generator-seed,throwing-static-initialization})
+  [[ $1 != "$dir"/test/* && $1 != *_test.cpp ]] || more=(--checks="$(IFS=,; echo "${off[*]}")")
+  "$clang_tidy" -p "$dir" --config-file="$root/.clang-tidy" --quiet "${more[@]}" \
+    --extra-arg=-isystem"$dir/corrected" "$1"
 }
 export -f tidy
 export clang_tidy dir root

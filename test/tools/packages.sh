@@ -69,26 +69,30 @@ need_packages() {
   apt_as_root install --no-install-recommends "${missing[@]}" || ask_for "${missing[@]}"
 }
 
-# llvm_tool NAME: prints the command for clang, clang-format or clang-tidy, version 16 or later.
+# llvm_tool NAME [OLDEST [NEWEST]]: prints the command for clang, clang-format or clang-tidy, of a
+# version in that range, which by default is 16 or later.
 # The oldest is preferred, so that machines agree on formatting and findings where they can.
 llvm_tool() {
-  local tool
-  for tool in "$1"-{16..30} "$1"; do
-    if [[ $("$tool" --version 2>/dev/null) =~ version\ ([0-9]+) ]] && ((BASH_REMATCH[1] >= 16)); then
+  local tool versions oldest=${2-16} newest=${3-40} wanted="${2-16} or later"
+  (($# < 3)) || wanted="$oldest to $newest"
+  mapfile -t versions < <(seq --format="$1-%g" "$oldest" "$newest")
+  for tool in "${versions[@]}" "$1"; do
+    if [[ $("$tool" --version 2>/dev/null) =~ version\ ([0-9]+) ]] &&
+      ((BASH_REMATCH[1] >= oldest && BASH_REMATCH[1] <= newest)); then
       echo "$tool"
       return
     fi
   done
-  ! has_apt || echo "Asking apt for $1 16 or later." >&2
-  prepare_apt "$1 (16 or later)"
-  for tool in "$1"-{16..30}; do
+  ! has_apt || echo "Asking apt for $1 $wanted." >&2
+  prepare_apt "$1 ($wanted)"
+  for tool in "${versions[@]}"; do
     if apt_offers "$tool"; then
       need_packages "$tool"
       echo "$tool"
       return
     fi
   done
-  ask_for "$1 (16 or later)"
+  ask_for "$1 ($wanted)"
 }
 
 # need_promtool DIR: puts promtool on the PATH. Debian 12 ships it with the Prometheus server, and

@@ -144,7 +144,7 @@ class Server {
   /// Each run of the context ends early if no connection is left.
   void drain(std::chrono::milliseconds grace) {
     const auto deadline = std::chrono::steady_clock::now() + grace;
-    acceptWaiting();  // These clients take themselves to be connected.
+    static_cast<void>(acceptWaiting());  // These clients take themselves to be connected.
     acceptor_.close();
     pause_.cancel();
     logLine("stopping; open connections: ", shared_.connections.size());

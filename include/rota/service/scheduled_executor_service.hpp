@@ -74,6 +74,7 @@ class ScheduledExecutorService : public ExecutorService {
 
   /// Runs are due at the trigger's times.
   template <detail::JobCallable F, std::derived_from<Trigger> Calendar>
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): some triggers can only be moved.
   ScheduledFuture<void> schedule(F&& callable, Calendar trigger, const JobOptions& options = {}) {
     return schedule(std::forward<F>(callable), std::make_shared<const Calendar>(std::move(trigger)),
                     options);
