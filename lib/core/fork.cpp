@@ -25,8 +25,8 @@ void ForkWitness::requireSameProcess(std::string_view executor) const {
   }
 }
 
-void keepForEver(std::shared_ptr<void> inherited) noexcept {
-  static const Immortal<std::vector<std::shared_ptr<void>>> kept;
+void keepForEver(std::any inherited) noexcept {
+  static const Immortal<std::vector<std::any>> kept;
   static std::mutex mutex;  // Guards kept.
   const std::lock_guard lock(mutex);
   kept->push_back(std::move(inherited));

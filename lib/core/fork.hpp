@@ -2,8 +2,8 @@
 
 #include <pthread.h>
 
+#include <any>
 #include <atomic>
-#include <memory>
 #include <string_view>
 
 namespace rota::detail {
@@ -32,8 +32,8 @@ class ForkWitness {
   unsigned born_;
 };
 
-/// For what a child inherits. The parent's threads left that in the middle of anything, so it must
-/// never be destroyed.
-void keepForEver(std::shared_ptr<void> inherited) noexcept;
+/// Keeps a shared pointer to what a child inherits. The parent's threads left that in the middle of
+/// anything, so it must never be destroyed.
+void keepForEver(std::any inherited) noexcept;
 
 }  // namespace rota::detail

@@ -208,6 +208,9 @@ bool Pool::handOff(Lock& lock, Task& task) {
 }
 
 void Pool::taskWithdrawn() noexcept {
+  if (birth_.forked()) [[unlikely]] {
+    return;
+  }
   backlog_.withdraw();
   announceRoom();
   if (stateChanged_.hasWaiters() && diverted_.load()) {
@@ -244,7 +247,7 @@ Pool::Refusal Pool::hold() {
 }
 
 void Pool::release() noexcept {
-  if (holds_.fetch_sub(1) == 1) {
+  if (holds_.fetch_sub(1) == 1 && !birth_.forked()) {
     dismissThoseHeld(Lock(mutex_));
   }
 }

@@ -102,6 +102,10 @@ void Scheduler::enroll(Job& job) noexcept {
 }
 
 void Scheduler::unenroll(Job& job) noexcept {
+  if (isForked()) {
+    keepForEver(job.self());  // It stays in the list.
+    return;
+  }
   const std::lock_guard lock(jobsMutex_);
   jobs_.erase(jobs_.iterator_to(job));
 }
@@ -117,11 +121,13 @@ std::vector<JobInfo> Scheduler::jobs() const {
 }
 
 void Scheduler::keepDelayed(bool keep) {
+  requireSameProcess();
   keepsDelayed_.store(keep);
   cancelWhatDoesNotSurvive();
 }
 
 void Scheduler::keepJobs(bool keep) {
+  requireSameProcess();
   keepsJobs_.store(keep);
   cancelWhatDoesNotSurvive();
 }

@@ -120,6 +120,10 @@ bool TaskGroup::refuses(Admission how, RejectedExecution::Reason reason) const {
 }
 
 void TaskGroup::changed(Entry& entry) noexcept {
+  if (birth_.forked()) {
+    keepForEver(entry.shared_from_this());  // It stays in its list.
+    return;
+  }
   if (entry.source->hasReturned()) {
     leave(entry);
   } else if (progressed_.hasWaiters()) {

@@ -51,7 +51,7 @@ class TaskGroup final : public ServiceCore, public Line {
   }
 
  private:
-  struct Entry final : Member {
+  struct Entry final : Member, boost::enable_shared_from_this<Entry> {
     void sourceChanged(Link& /*link*/) noexcept override { group->changed(*this); }
 
     std::shared_ptr<TaskGroup> group;

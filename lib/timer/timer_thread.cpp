@@ -84,6 +84,9 @@ bool TimerThread::store(TimerPtr& timer) {
 }
 
 bool TimerThread::remove(Timer& timer) noexcept {
+  if (birth_.forked()) [[unlikely]] {
+    return false;
+  }
   // The thread is left to wake for nothing once, which is cheaper than telling it each time.
   TimerPtr removed;
   const Lock lock(mutex_);

@@ -13,6 +13,7 @@
 #include <string>
 #include <vector>
 
+#include "core/fork.hpp"
 #include "core/parker.hpp"
 #include "core/spin.hpp"
 #include "core/thread_context.hpp"
@@ -37,6 +38,7 @@ class TimerThread : public std::enable_shared_from_this<TimerThread> {
   bool add(TimerPtr timer);
 
   /// Returns false if the timer is not here: it has fired, is about to, or has yet to be added.
+  /// In the child of a fork, where it will never fire, it is left alone likewise.
   bool remove(Timer& timer) noexcept;
 
   /// Takes out each timer that is `unwanted`, which is asked under the lock, and hands it to
@@ -121,6 +123,7 @@ class TimerThread : public std::enable_shared_from_this<TimerThread> {
 
   const std::shared_ptr<Clock> clock_;
   const std::string name_;
+  const ForkWitness birth_;
   Parker parker_;
 
   mutable BriefMutex mutex_;        // Guards the rest, and each timer's position.

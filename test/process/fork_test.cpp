@@ -4,6 +4,10 @@
 
 #include <unistd.h>
 
+#include <filesystem>
+#include <fstream>
+#include <future>
+
 #include "core/immortal.hpp"
 #include "process/child.hpp"
 #include "support/waiting.hpp"
@@ -22,6 +26,20 @@ constexpr bool threadsAfterFork = !__has_feature(thread_sanitizer);
 constexpr bool threadsAfterFork = true;
 #endif
 
+// No thread may be starting or allocating when a test forks: GCC's AddressSanitizer would leave its
+// own allocator locked in the child.
+
+bool timerThreadHasStarted() {
+  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task")) {
+    std::string name;
+    std::getline(std::ifstream(thread.path() / "comm"), name);
+    if (name.ends_with("-timer")) {
+      return true;
+    }
+  }
+  return false;
+}
+
 /// Static executors, each with a task running and another waiting.
 struct Live {
   static Live& instance() {
@@ -35,7 +53,7 @@ struct Live {
     }
     scheduler.scheduleAtFixedRate([] {}, 1h, 1h);
     serial.execute([] {});
-    say(gate->awaitArrivals(4) ? "live" : "stuck");
+    say(gate->awaitArrivals(4) && test::eventually(timerThreadHasStarted) ? "live" : "stuck");
   }
 
   std::array<ExecutorService*, 4> all() { return {&pool, &scheduler, &serial, &scope}; }
@@ -62,6 +80,21 @@ std::string inChildOfLiveProcess(void (*child)(Live&)) {
   constexpr std::string_view after = "; exit 0";
   BOOST_TEST_REQUIRE((transcript.starts_with(before) && transcript.ends_with(after)), transcript);
   return transcript.substr(before.size(), transcript.size() - before.size() - after.size());
+}
+
+/// A thread that calls `look` over and over, and so holds its locks for much of the time.
+std::jthread onlooker(std::function<void()> look) {
+  std::promise<void> started;
+  std::future<void> start = started.get_future();
+  std::jthread thread(
+      [started = std::move(started), look = std::move(look)](const std::stop_token& stop) mutable {
+        started.set_value();
+        while (!stop.stop_requested()) {
+          look();
+        }
+      });
+  start.get();
+  return thread;
 }
 
 std::string times(int count, std::string_view words) {
@@ -105,6 +138,14 @@ BOOST_AUTO_TEST_CASE(in_the_child_waits_throw_and_close_returns) {
   BOOST_TEST(inChildOfLiveProcess(child) == times(4 * 4, "logic_error") + "exit 0");
 }
 
+BOOST_AUTO_TEST_CASE(in_the_child_a_schedulers_policies_cannot_be_set) {
+  const auto child = [](Live& live) {
+    sayOutcomeOf([&] { live.scheduler.setExecuteExistingDelayedTasksAfterShutdownPolicy(false); });
+    sayOutcomeOf([&] { live.scheduler.setContinueExistingPeriodicTasksAfterShutdownPolicy(true); });
+  };
+  BOOST_TEST(inChildOfLiveProcess(child) == times(2, "logic_error") + "exit 0");
+}
+
 BOOST_AUTO_TEST_CASE(the_child_may_make_executors_of_its_own,
                      *boost::unit_test::enable_if<threadsAfterFork>()) {
   const auto useEveryThread = [] {
@@ -126,11 +167,7 @@ BOOST_AUTO_TEST_CASE(the_child_may_make_executors_of_its_own,
 BOOST_AUTO_TEST_CASE(a_task_may_fork_while_another_thread_holds_its_pools_lock) {
   const auto program = [] {
     ThreadPoolExecutor pool({.corePoolSize = 3});
-    const std::jthread onlooker([&pool](const std::stop_token& stop) {
-      while (!stop.stop_requested()) {
-        static_cast<void>(pool.isPaused());  // Holds the pool's lock for much of the time.
-      }
-    });
+    const std::jthread busybody = onlooker([&pool] { static_cast<void>(pool.isPaused()); });
     const auto child = [&pool] {
       sayOutcomeOf([&] { pool.execute([] {}); });
       sayOutcomeOf([&] { static_cast<void>(pool.stats()); });
@@ -145,6 +182,31 @@ BOOST_AUTO_TEST_CASE(a_task_may_fork_while_another_thread_holds_its_pools_lock) 
   };
   BOOST_TEST(transcriptOf(program) ==
              times(10, "rejected: forked; logic_error; exit 0") + "exit 0");
+}
+
+BOOST_AUTO_TEST_CASE(the_child_may_schedule_and_cancel_whichever_lock_was_held) {
+  constexpr int forks = 30;
+  const auto program = [] {
+    Live& live = Live::instance();
+    auto delayed = live.scheduler.schedule([] {}, 1h);
+    auto job = live.scheduler.scheduleAtFixedRate([] {}, 1h, 1h);
+    auto inLine = live.serial.submit([] {});
+    const std::jthread busybody = onlooker([&live] {
+      static_cast<void>(live.scheduler.stats());
+      static_cast<void>(live.serial.isShutdown());
+    });
+    const auto child = [&] {
+      sayOutcomeOf([&] { live.scheduler.schedule([] {}, 1h); });
+      say(delayed.cancel() && job.cancel() && inLine.cancel() ? "cancelled" : "not cancelled");
+      _exit(0);
+    };
+    for (int i = 0; i < forks; ++i) {
+      say(transcriptOf(child));
+    }
+    live.gate->open();
+  };
+  BOOST_TEST(transcriptOf(program) ==
+             "live; " + times(forks, "rejected: forked; cancelled; exit 0") + "exit 0");
 }
 
 BOOST_AUTO_TEST_SUITE_END()
