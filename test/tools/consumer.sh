@@ -46,3 +46,12 @@ consume git -DGIT_URL="file://$work/repository" "${with_optional[@]}"
 
 # Using the same clone lets ccache spare a third compilation of the library.
 consume subdirectory -DSUBDIRECTORY="$work/git/_deps/rota-src" "${boost_only[@]}"
+
+if (($# == 0)); then
+  heading "Consumer: b2" # Unlike CMake, this compiles each of the library's files alone.
+  need_packages libboost-tools-dev
+  (cd "$root/test/consumer" && ROTA_BUILD_DIR=$work/b2 b2 -q -j"$jobs" debug-symbols=off)
+  for program in core cron prometheus; do
+    [[ -n $(find "$work/b2" -name "$program.passed") ]] || die "b2 skipped $program"
+  done
+fi

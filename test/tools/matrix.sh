@@ -35,7 +35,7 @@ test_with_cmake() {
 
   configure_tests "$1" -O0 "${options[@]}"
   build "$1" all headers
-  ctest --test-dir "$1" --output-on-failure --no-tests=error
+  ctest --test-dir "$1" --parallel "$jobs" --output-on-failure --no-tests=error
   "$root/test/tools/consumer.sh" "$1" "${options[@]}"
 }
 
@@ -72,7 +72,9 @@ for row in "${rows[@]}"; do
   IFS=- read -r system compiler boost linkage <<<"$row"
   cxx=g++
   if [[ $compiler == clang ]]; then
-    clang=$(llvm_tool clang)
+    versions=()
+    [[ $boost == newest ]] || versions=(16 18) # Later ones refuse Boost.Thread before 1.88.
+    clang=$(llvm_tool clang "${versions[@]}")
     cxx=${clang/clang/clang++}
   fi
   "test_with_$system" "$build_root/matrix/$row" "$cxx" "$boost" "$linkage"
