@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "core/environment.hpp"
+#include "core/fork.hpp"
 #include "core/task_access.hpp"
 
 namespace rota {
@@ -97,9 +98,15 @@ bool Executor::tryExecute(TaskOptions options, Task&& task) {
   return tryExecute(std::move(task));
 }
 
+namespace {
+
+constinit std::mutex foreignMutex;  // Guards the first write of every foreign_.
+[[maybe_unused]] const bool foreignSurvivesFork = detail::holdAcrossFork<foreignMutex>();
+
+}  // namespace
+
 std::shared_ptr<detail::ExecutorCore> Executor::sharedCore() {
-  static std::mutex mutex;  // Guards the first write of every foreign_.
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(foreignMutex);
   if (!foreign_) {
     foreign_ = std::make_shared<detail::ForeignCore>(*this);
   }

@@ -8,6 +8,12 @@
 #include "core/text.hpp"
 
 namespace rota::detail {
+namespace {
+
+constinit std::mutex keptMutex;  // Guards what is kept for ever.
+[[maybe_unused]] const bool keptSurvivesFork = holdAcrossFork<keptMutex>();
+
+}  // namespace
 
 std::atomic<unsigned> ForkWitness::generation{0};
 
@@ -26,9 +32,8 @@ void ForkWitness::requireSameProcess(std::string_view executor) const {
 }
 
 void keepForEver(std::any inherited) noexcept {
+  const std::lock_guard lock(keptMutex);
   static const Immortal<std::vector<std::any>> kept;
-  static std::mutex mutex;  // Guards kept.
-  const std::lock_guard lock(mutex);
   kept->push_back(std::move(inherited));
 }
 

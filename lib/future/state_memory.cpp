@@ -2,8 +2,6 @@
 
 #include <boost/intrusive/list.hpp>
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -11,6 +9,7 @@
 #include <new>
 #include <span>
 
+#include "core/fork.hpp"
 #include "core/huge_page.hpp"
 #include "core/immortal.hpp"
 #include "core/scope_exit.hpp"
@@ -89,6 +88,9 @@ struct Magazine {
   std::size_t count = 0;
 };
 
+constinit BriefMutex depotMutex;  // Guards the depot and its slabs.
+[[maybe_unused]] const bool depotSurvivesFork = holdAcrossFork<depotMutex>();
+
 /// Every slab that has a block to give. One that falls unused is given up, unless it is the last of
 /// its size with room.
 class Depot {
@@ -98,13 +100,8 @@ class Depot {
     return *depot;
   }
 
-  Depot() noexcept {
-    const auto unlock = [] { instance().mutex_.unlock(); };
-    pthread_atfork([] { instance().mutex_.lock(); }, unlock, unlock);
-  }
-
   [[gnu::noinline]] void fill(Magazine& magazine, std::size_t sizeClass) {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(depotMutex);
     auto& slabs = withRoom_[sizeClass];
     if (slabs.empty()) {
       slabs.push_back(*::new (pages_.take()) Slab(sizeClass));
@@ -121,7 +118,7 @@ class Depot {
   /// Takes back the blocks that have been in the magazine longest.
   [[gnu::noinline]] void drain(Magazine& magazine, std::size_t sizeClass,
                                std::size_t count) noexcept {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(depotMutex);
     auto& slabs = withRoom_[sizeClass];
     for (std::size_t i = 0; i < count; ++i) {
       Slab& slab = Slab::of(magazine.blocks[i]);
@@ -141,7 +138,6 @@ class Depot {
   }
 
  private:
-  BriefMutex mutex_;  // Guards the rest, and the slabs.
   SparePages pages_;
   std::array<boost::intrusive::list<Slab>, sizeClasses> withRoom_;
 };

@@ -103,6 +103,7 @@ bool Pool::isIdle() const noexcept {
 }
 
 bool Pool::awaitIdle(TimePoint deadline) {
+  requireSameProcess();
   if (deadline == never && isOwnThread()) {
     throwDeadlock("a pool's own thread cannot wait for it to be idle");
   }

@@ -3,6 +3,8 @@
 #include <mutex>
 #include <stdexcept>
 
+#include "core/environment.hpp"
+#include "core/fork.hpp"
 #include "core/waiter.hpp"
 #include "future/agenda.hpp"
 #include "future/helping.hpp"
@@ -16,6 +18,8 @@ class Completions::Lists final : public std::enable_shared_from_this<Lists> {
       : executor_(std::move(executor)) {}
 
   [[nodiscard]] const std::shared_ptr<ExecutorCore>& executor() const noexcept { return executor_; }
+
+  void requireSameProcess() const { birth_.requireSameProcess(executor_->environment().name); }
 
   void launch(const NodePtr& task) {
     const auto entry = boost::make_shared<Entry>();
@@ -49,6 +53,10 @@ class Completions::Lists final : public std::enable_shared_from_this<Lists> {
 
   /// The service is gone, so each future dies unread as its task finishes.
   void abandon() noexcept {
+    if (birth_.forked()) {
+      keepForEver(shared_from_this());
+      return;
+    }
     {
       const std::lock_guard lock(mutex_);
       abandoned_ = true;
@@ -61,7 +69,7 @@ class Completions::Lists final : public std::enable_shared_from_this<Lists> {
  private:
   struct Entry final : Member {
     void sourceChanged(Link& /*link*/) noexcept override {
-      if (!source->isClaimed()) {
+      if (!source->isClaimed() && !lists->birth_.forked()) {
         const std::lock_guard lock(lists->mutex_);
         lists->changed_.notifyAll();
       }
@@ -97,6 +105,9 @@ class Completions::Lists final : public std::enable_shared_from_this<Lists> {
   };
 
   void finish(Entry& entry) noexcept {
+    if (birth_.forked()) {
+      return;
+    }
     std::unique_lock lock(mutex_);
     done_.splice(done_.end(), pending_, pending_.iterator_to(entry));
     changed_.notifyAll();
@@ -118,6 +129,7 @@ class Completions::Lists final : public std::enable_shared_from_this<Lists> {
   }
 
   const std::shared_ptr<ExecutorCore> executor_;
+  const ForkWitness birth_;
 
   std::mutex mutex_;  // Guards the rest.
   Members pending_;
@@ -143,6 +155,7 @@ Completions::Lists& Completions::lists() const {
   if (!lists_) {
     throw std::logic_error("this CompletionService has been moved from");
   }
+  lists_->requireSameProcess();
   return *lists_;
 }
 

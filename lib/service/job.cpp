@@ -173,13 +173,19 @@ void Job::invoke() {
   }
 }
 
+/// The child of a fork has no thread to keep out, and may have inherited the lock taken.
+std::unique_lock<std::mutex> Job::lockUnlessForked() const noexcept {
+  return Scheduler::of(*this).isForked() ? std::unique_lock<std::mutex>()
+                                         : std::unique_lock(infoMutex_);
+}
+
 void Job::discardCallable() noexcept {
   if (enrolled_) {
     Scheduler::of(*this).unenroll(*this);
   }
-  std::unique_lock lock(infoMutex_);
+  std::unique_lock lock = lockUnlessForked();
   std::shared_ptr<const Task> body = std::move(body_);
-  lock.unlock();
+  lock = {};
   if (enrolled_) {
     Scheduler::of(*this).release();
   }
@@ -198,7 +204,7 @@ JobInfo Job::info() const {
 }
 
 Deadline Job::latestDeadline() const noexcept {
-  const std::lock_guard lock(infoMutex_);
+  const std::unique_lock lock = lockUnlessForked();
   return deadline_;
 }
 

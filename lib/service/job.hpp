@@ -33,6 +33,7 @@ class Job final : public State<void>, public Dependent, public boost::intrusive:
 
   void scheduleRun(std::optional<Deadline> deadline);
   void runOnce(const Task& body);
+  [[nodiscard]] std::unique_lock<std::mutex> lockUnlessForked() const noexcept;
   void recordFailure(const std::exception_ptr& error) noexcept;
   [[nodiscard]] std::chrono::nanoseconds now() const noexcept;
 

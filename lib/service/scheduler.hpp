@@ -34,6 +34,7 @@ class Scheduler final : public Pool {
   /// Takes a hold for `node`, or rejects it and returns false.
   [[nodiscard]] bool holdFor(Node& node);
   using Pool::holdAgain;
+  using Pool::isForked;
   using Pool::release;
 
   /// Takes over a hold, even if it throws.

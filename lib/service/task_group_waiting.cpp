@@ -64,6 +64,9 @@ bool TaskGroup::thisThreadIsInside() const noexcept {
 }
 
 bool TaskGroup::isHeldUpByThisThread() const noexcept {
+  if (birth_.forked()) {
+    return false;
+  }
   if (kind_ == Kind::serial && TaskFrame::current() != nullptr) {
     const Lock lock(mutex_);
     if (!passed_.empty() && isInside(passed_.front())) {

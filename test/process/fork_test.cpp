@@ -29,15 +29,18 @@ constexpr bool threadsAfterFork = true;
 // No thread may be starting or allocating when a test forks: GCC's AddressSanitizer would leave its
 // own allocator locked in the child.
 
-bool timerThreadHasStarted() {
+int timerThreads() {
+  int count = 0;
   for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task")) {
     std::string name;
     std::getline(std::ifstream(thread.path() / "comm"), name);
-    if (name.ends_with("-timer")) {
-      return true;
-    }
+    count += name.ends_with("-timer") ? 1 : 0;
   }
-  return false;
+  return count;
+}
+
+bool awaitTimerThreads(int count) {
+  return test::eventually([count] { return timerThreads() == count; });
 }
 
 /// Static executors, each with a task running and another waiting.
@@ -53,7 +56,7 @@ struct Live {
     }
     scheduler.scheduleAtFixedRate([] {}, 1h, 1h);
     serial.execute([] {});
-    say(gate->awaitArrivals(4) && test::eventually(timerThreadHasStarted) ? "live" : "stuck");
+    say(gate->awaitArrivals(4) && awaitTimerThreads(1) ? "live" : "stuck");
   }
 
   std::array<ExecutorService*, 4> all() { return {&pool, &scheduler, &serial, &scope}; }
@@ -185,19 +188,30 @@ BOOST_AUTO_TEST_CASE(a_task_may_fork_while_another_thread_holds_its_pools_lock) 
 }
 
 BOOST_AUTO_TEST_CASE(the_child_may_schedule_and_cancel_whichever_lock_was_held) {
-  constexpr int forks = 30;
+  constexpr int forks = 40;
   const auto program = [] {
     Live& live = Live::instance();
-    auto delayed = live.scheduler.schedule([] {}, 1h);
+    ScheduledThreadPoolExecutor lone({.corePoolSize = 1});
+    auto onlyTimer = lone.schedule([] {}, 1h);
     auto job = live.scheduler.scheduleAtFixedRate([] {}, 1h, 1h);
     auto inLine = live.serial.submit([] {});
-    const std::jthread busybody = onlooker([&live] {
-      static_cast<void>(live.scheduler.stats());
+    std::optional<CompletionService<void>> completions(live.pool);
+    const TaskHandle queued = completions->submit([] {});
+    lone.submit([] {}).get();
+    lone.awaitIdle();
+    say(awaitTimerThreads(2) ? "ready" : "stuck");
+    const std::jthread busybody = onlooker([&] {
+      static_cast<void>(lone.stats());
+      static_cast<void>(job.getDelay());
       static_cast<void>(live.serial.isShutdown());
+      static_cast<void>(completions->poll());
     });
     const auto child = [&] {
-      sayOutcomeOf([&] { live.scheduler.schedule([] {}, 1h); });
-      say(delayed.cancel() && job.cancel() && inLine.cancel() ? "cancelled" : "not cancelled");
+      sayOutcomeOf([&] { lone.schedule([] {}, 1h); });
+      sayOutcomeOf([&] { static_cast<void>(completions->poll()); });
+      const bool all = onlyTimer.cancel() && job.cancel() && inLine.cancel() && queued.cancel();
+      say(all ? "cancelled" : "not cancelled");
+      completions.reset();
       _exit(0);
     };
     for (int i = 0; i < forks; ++i) {
@@ -205,8 +219,29 @@ BOOST_AUTO_TEST_CASE(the_child_may_schedule_and_cancel_whichever_lock_was_held) 
     }
     live.gate->open();
   };
-  BOOST_TEST(transcriptOf(program) ==
-             "live; " + times(forks, "rejected: forked; cancelled; exit 0") + "exit 0");
+  const std::string each = "rejected: forked; logic_error; cancelled; exit 0";
+  BOOST_TEST(transcriptOf(program) == "live; ready; " + times(forks, each) + "exit 0");
+}
+
+BOOST_AUTO_TEST_CASE(the_child_may_wrap_a_users_executor_while_the_parent_wraps_another) {
+  struct Inline final : Executor {
+    void execute(Task task) override { task(); }
+  };
+  constexpr int forks = 20;
+  const auto program = [] {
+    Inline parents;
+    static_cast<void>(detail::coreOf(parents));
+    const std::jthread busybody = onlooker([&] { static_cast<void>(detail::coreOf(parents)); });
+    const auto child = [] {
+      Inline own;
+      TaskScope(own).execute([] { say("ran"); });
+      _exit(0);
+    };
+    for (int i = 0; i < forks; ++i) {
+      say(transcriptOf(child));
+    }
+  };
+  BOOST_TEST(transcriptOf(program) == times(forks, "ran; exit 0") + "exit 0");
 }
 
 BOOST_AUTO_TEST_SUITE_END()
