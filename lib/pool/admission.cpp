@@ -2,9 +2,11 @@
 // to a new thread up to the maximum; else it is refused.
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "core/chaos.hpp"
+#include "core/fence.hpp"
 #include "core/scope_exit.hpp"
 #include "core/waiter.hpp"
 #include "pool/pool.hpp"
@@ -54,9 +56,17 @@ bool Pool::admit(Task& task, Admission how) {
   }
   if (open_.load(std::memory_order_relaxed)) [[likely]] {
     // The pass also keeps the pool alive, should the task destroy it before enqueue() returns.
-    const Gate::Pass pass(producers_);
+    std::optional<Gate::Pass> pass(std::in_place, producers_);
     chaos();
     if (open_.load() && enqueue(task, how)) {
+      // Pairs with changeLimits(): either it counts this task, or we see that it wants threads.
+      lightFence();
+      if (!open_.load()) [[unlikely]] {
+        const auto keepAlive = shared_from_this();
+        pass.reset();
+        Lock lock(mutex_);
+        startWorkerForLateTask(lock);
+      }
       return true;
     }
   }
@@ -105,6 +115,7 @@ bool Pool::enqueue(Task& task, Admission how) {
 
 Pool::Refusal Pool::place(Task& task, Admission how) {
   Lock lock(mutex_);
+  const std::size_t changesSeen = staffingChanges_;
   // Each step may let go of the mutex, so each looks at the state afresh. A new worker gets its
   // task directly, unless that would take it past a pause or past tasks that are already due.
   const bool direct = !ignoresCapacity(how);
@@ -121,8 +132,14 @@ Pool::Refusal Pool::place(Task& task, Admission how) {
   if (const Refusal refusal = ensureWorker(lock, how, direct ? &task : nullptr); refusal || !task) {
     return refusal;
   }
-  if (enqueueUnlocked(lock, task, how) ||
-      (!paused_ && !growsFirst_ && startWorker(lock, limits_.maximum, &task))) {
+  if (enqueueUnlocked(lock, task, how)) {
+    // After shutdown, a thread starts only for a task that is already in the queue.
+    if (staffingChanges_ != changesSeen || state() != State::running) {
+      startWorkerForLateTask(lock);
+    }
+    return std::nullopt;
+  }
+  if (!paused_ && !growsFirst_ && startWorker(lock, limits_.maximum, &task)) {
     return std::nullopt;
   }
   return state() == State::running ? Reason::saturated : Reason::shutDown;
@@ -193,7 +210,7 @@ bool Pool::handOff(Lock& lock, Task& task) {
   while (!settled() && !callerIsSearching) {
     awaitBriefly(lock, roomMade_, settled);
   }
-  if (state() != State::running || paused_ || idle_.sleeping() == 0 || backlog_.hasNext()) {
+  if (state() != State::running || paused_ || idle_.sleeping() == 0 || !backlog_.isDrained()) {
     return false;
   }
   // Busy from now on, so that nobody waits for it while the user's move constructor runs.

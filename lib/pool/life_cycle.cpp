@@ -159,7 +159,8 @@ void Pool::resume() {
 
 /// Publishes the state, and starts the workers that a pause held back. The caller wakes the rest.
 void Pool::endPause(Lock& lock) noexcept {
-  const std::size_t waiting = std::exchange(paused_, false) ? backlog_.size() : 0;
+  const std::size_t waiting = std::exchange(paused_, false) ? backlog_.sizeAtMost() : 0;
+  ++staffingChanges_;
   refreshFlags();
   helpers_.notifyAll();
   roomMade_.notifyAll();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "core/fence.hpp"
 #include "core/processors.hpp"
 #include "core/text.hpp"
 
@@ -59,7 +60,7 @@ Pool::Lock Pool::locked() const {
 }
 
 void Pool::refreshFlags() noexcept {
-  const std::size_t enough = growsFirst_ ? limits_.maximum : std::max<std::size_t>(limits_.core, 1);
+  const std::size_t enough = std::max<std::size_t>(threadsBeforeQueueing(), 1);
   open_.store(state() == State::running && started_ >= enough);
   diverted_.store(paused_ || state() >= State::stop || started_ > limits_.maximum);
 }
@@ -74,11 +75,14 @@ void Pool::changeLimits(const std::function<void(Limits&)>& change) {
   Limits changed = limits_;
   change(changed);
   changed.validate();
+  const std::size_t before = threadsBeforeQueueing();
   const Limits old = std::exchange(limits_, changed);
   refreshFlags();
-  const auto rise = [](std::size_t from, std::size_t to) { return to - std::min(from, to); };
-  startWorkersForBacklog(
-      lock, growsFirst_ ? rise(old.maximum, changed.maximum) : rise(old.core, changed.core));
+  if (const std::size_t after = threadsBeforeQueueing(); after > before) {
+    ++staffingChanges_;
+    heavyFence();  // Between open_ and the queue. Pairs with the second read of open_ in admit().
+    startWorkersForBacklog(lock, after - before);
+  }
   roomMade_.notifyAll();
   lock.unlock();
   if (changed != old) {

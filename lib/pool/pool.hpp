@@ -154,9 +154,11 @@ class Pool : public ServiceCore {
   void discard(Task& task) noexcept;
 
   // staffing.cpp
+  [[nodiscard]] std::size_t threadsBeforeQueueing() const noexcept;
   [[nodiscard]] bool mayStartWorker(std::size_t limit) const noexcept;
   bool startWorker(Lock& lock, std::size_t limit, Task* firstTask) noexcept;
   void startWorkersForBacklog(Lock& lock, std::size_t most) noexcept;
+  void startWorkerForLateTask(Lock& lock) noexcept;
   static void threadMain(Worker& worker) noexcept;
   [[nodiscard]] bool hasSpareWorker() const noexcept;
   [[nodiscard]] bool mayTimeOut() const noexcept;
@@ -207,6 +209,7 @@ class Pool : public ServiceCore {
   std::size_t started_ = 0;                     // Those whose thread exists.
   std::size_t exiting_ = 0;                     // Threads that have left, but not yet their hook.
   std::size_t threadsNamed_ = 0;
+  std::size_t staffingChanges_ = 0;  // Retirements, ends of pauses and rises of the limits.
   bool paused_ = false;
   // A worker went to sleep with no keep-alive because of a hold, so release() must wake it.
   bool sleepsForHolds_ = false;

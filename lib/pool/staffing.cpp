@@ -15,9 +15,13 @@ bool Pool::prestartCoreThread() {
   return startWorker(lock, limits_.core, nullptr);
 }
 
+std::size_t Pool::threadsBeforeQueueing() const noexcept {
+  return growsFirst_ ? limits_.maximum : limits_.core;
+}
+
 bool Pool::mayStartWorker(std::size_t limit) const noexcept {
   return workers_.size() < limit &&
-         (state() == State::running || (state() == State::shutdown && backlog_.size() > 0));
+         (state() == State::running || (state() == State::shutdown && backlog_.sizeAtMost() > 0));
 }
 
 /// Starts a worker if there are fewer than `limit`, and moves `firstTask`, if any, to it.
@@ -89,11 +93,19 @@ bool Pool::startWorker(Lock& lock, std::size_t limit, Task* firstTask) noexcept 
 }
 
 void Pool::startWorkersForBacklog(Lock& lock, std::size_t most) noexcept {
-  for (std::size_t wanted = paused_ ? 0 : std::min(most, backlog_.size()); wanted > 0; --wanted) {
-    if (backlog_.size() == 0 ||
-        !startWorker(lock, growsFirst_ ? limits_.maximum : limits_.core, nullptr)) {
+  for (std::size_t wanted = paused_ ? 0 : std::min(most, backlog_.sizeAtMost()); wanted > 0;
+       --wanted) {
+    if (backlog_.sizeAtMost() == 0 || !startWorker(lock, threadsBeforeQueueing(), nullptr)) {
       return;
     }
+  }
+}
+
+/// For a task that entered the queue after a change to the pool, which therefore took no account of
+/// it. A worker that was started for it may have expired; this one cannot while the task waits.
+void Pool::startWorkerForLateTask(Lock& lock) noexcept {
+  if (!paused_) {
+    startWorker(lock, threadsBeforeQueueing(), nullptr);
   }
 }
 
@@ -152,6 +164,7 @@ bool Pool::tryRetire(Worker& worker, bool timedOut) noexcept {
   worker.tally.addTo(history_);
   workers_.remove_if([&worker](const auto& other) { return other.get() == &worker; });
   ++exiting_;
+  ++staffingChanges_;
   roomMade_.notifyAll();
   return true;
 }

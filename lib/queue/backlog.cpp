@@ -98,6 +98,7 @@ void Backlog::extract(TaskStore::Filter matches, std::size_t limit, std::list<Ta
     }
   });
   store_->extract(matches, limit, into);
+  chaos();
 }
 
 void Backlog::purge() {

@@ -51,6 +51,10 @@ class Backlog {
   /// Whether it holds nothing at all, dead entries included.
   [[nodiscard]] bool isDrained() const noexcept { return store_->size() == 0; }
   [[nodiscard]] std::size_t size() const noexcept;
+  /// May count dead entries, but misses no live one, as `size` can during a purge.
+  [[nodiscard]] std::size_t sizeAtMost() const noexcept {
+    return isBounded() ? occupied_.load() : store_->size();
+  }
   [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }
   [[nodiscard]] bool isBounded() const noexcept { return capacity_ != WorkQueue::unbounded; }
 
