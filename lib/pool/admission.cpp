@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "core/chaos.hpp"
-#include "core/fence.hpp"
 #include "core/scope_exit.hpp"
 #include "core/waiter.hpp"
 #include "pool/pool.hpp"
@@ -60,7 +59,6 @@ bool Pool::admit(Task& task, Admission how) {
     chaos();
     if (open_.load() && enqueue(task, how)) {
       // Pairs with changeLimits(): either it counts this task, or we see that it wants threads.
-      lightFence();
       if (!open_.load()) [[unlikely]] {
         const auto keepAlive = shared_from_this();
         pass.reset();

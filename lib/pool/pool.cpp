@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "core/fence.hpp"
 #include "core/processors.hpp"
 #include "core/text.hpp"
 
@@ -80,7 +79,7 @@ void Pool::changeLimits(const std::function<void(Limits&)>& change) {
   refreshFlags();
   if (const std::size_t after = threadsBeforeQueueing(); after > before) {
     ++staffingChanges_;
-    heavyFence();  // Between open_ and the queue. Pairs with the second read of open_ in admit().
+    // Counts the queue after writing open_. Pairs with the read of open_ after the push in admit().
     startWorkersForBacklog(lock, after - before);
   }
   roomMade_.notifyAll();

@@ -32,7 +32,7 @@ class TaskStore {
   /// Whether `pop` would succeed. May be false while the push of the next task has not returned.
   [[nodiscard]] virtual bool hasNext() noexcept = 0;
 
-  /// Exact when no call is in progress.
+  /// Exact when no call is in progress. Sequentially consistent with the count that `push` makes.
   [[nodiscard]] virtual std::size_t size() noexcept = 0;
 
   /// Visits the tasks in the order they would run, under a lock.
