@@ -131,8 +131,9 @@ Pool::Refusal Pool::place(Task& task, Admission how) {
     return refusal;
   }
   if (enqueueUnlocked(lock, task, how)) {
-    // After shutdown, a thread starts only for a task that is already in the queue.
-    if (staffingChanges_ != changesSeen || state() != State::running) {
+    // After shutdown, a thread starts only for a task that is already in the queue. With no hold it
+    // would leave at once, and a serial executor would start another for each task in its line.
+    if (staffingChanges_ != changesSeen || (state() != State::running && holds_.load() > 0)) {
       startWorkerForLateTask(lock);
     }
     return std::nullopt;

@@ -209,7 +209,7 @@ class Pool : public ServiceCore {
   std::size_t started_ = 0;                     // Those whose thread exists.
   std::size_t exiting_ = 0;                     // Threads that have left, but not yet their hook.
   std::size_t threadsNamed_ = 0;
-  std::size_t staffingChanges_ = 0;  // Retirements, ends of pauses and rises of the limits.
+  std::size_t staffingChanges_ = 0;  // Early retirements, ends of pauses and rises of the limits.
   bool paused_ = false;
   // A worker went to sleep with no keep-alive because of a hold, so release() must wake it.
   bool sleepsForHolds_ = false;

@@ -164,7 +164,7 @@ bool Pool::tryRetire(Worker& worker, bool timedOut) noexcept {
   worker.tally.addTo(history_);
   workers_.remove_if([&worker](const auto& other) { return other.get() == &worker; });
   ++exiting_;
-  ++staffingChanges_;
+  staffingChanges_ += done ? 0 : 1;
   roomMade_.notifyAll();
   return true;
 }

@@ -2,9 +2,11 @@
 // entitled to. In each round the other thread is kept busy, so nobody else can run the task.
 
 #include <rota/service/scheduled_thread_pool_executor.hpp>
+#include <rota/service/serial_executor.hpp>
 #include <rota/service/thread_pool_executor.hpp>
 #include <rota/testing.hpp>
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <thread>
@@ -72,6 +74,23 @@ BOOST_AUTO_TEST_CASE(a_task_that_falls_due_after_shutdown_gets_a_thread) {
   clock->advance(1h);
   BOOST_TEST(due.is_ready());
   busy.cancel();
+}
+
+BOOST_AUTO_TEST_CASE(a_serial_executor_that_drains_after_shutdown_starts_no_threads) {
+  const Storm storm;
+  Gate gate;
+  std::atomic<int> started = 0;
+  ThreadPoolExecutor pool({.corePoolSize = 2, .onThreadStart = [&started] { ++started; }});
+  SerialExecutor serial(pool);
+  occupy(serial, gate);
+  for (int round = 0; round < rounds; ++round) {
+    serial.execute(nothing);
+  }
+  pool.shutdown();
+  gate.open();
+  pool.close();
+  BOOST_TEST(pool.getCompletedTaskCount() == rounds + 1U);
+  BOOST_TEST(started == 1);
 }
 
 BOOST_AUTO_TEST_CASE(a_purge_hides_no_task_from_a_resize) {
