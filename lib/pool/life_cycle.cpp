@@ -159,8 +159,9 @@ void Pool::resume() {
 
 /// Publishes the state, and starts the workers that a pause held back. The caller wakes the rest.
 void Pool::endPause(Lock& lock) noexcept {
-  const std::size_t waiting = std::exchange(paused_, false) ? backlog_.sizeAtMost() : 0;
-  ++staffingChanges_;
+  const bool wasPaused = std::exchange(paused_, false);
+  const std::size_t waiting = wasPaused ? backlog_.sizeAtMost() : 0;
+  staffingChanges_ += wasPaused ? 1 : 0;
   refreshFlags();
   helpers_.notifyAll();
   roomMade_.notifyAll();

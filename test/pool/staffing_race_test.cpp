@@ -88,7 +88,10 @@ BOOST_AUTO_TEST_CASE(a_serial_executor_that_drains_after_shutdown_starts_no_thre
   }
   pool.shutdown();
   gate.open();
-  pool.close();
+  BOOST_REQUIRE(eventually([&pool] {
+    pool.shutdown();  // It changes nothing now, so it is no reason for a thread.
+    return pool.isTerminated();
+  }));
   BOOST_TEST(pool.getCompletedTaskCount() == rounds + 1U);
   BOOST_TEST(started == 1);
 }
