@@ -35,4 +35,12 @@ std::string describe(const std::exception_ptr& error) {
   }
 }
 
+std::string tryDescribe(const std::exception_ptr& error) noexcept {
+  try {
+    return describe(error);
+  } catch (const std::bad_alloc&) {
+    return {};
+  }
+}
+
 }  // namespace rota::detail

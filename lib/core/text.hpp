@@ -12,4 +12,7 @@ std::string quoted(std::string_view text);
 /// An exception's `what()`, or its type if it has none.
 std::string describe(const std::exception_ptr& error);
 
+/// The same, or nothing if memory has run out.
+std::string tryDescribe(const std::exception_ptr& error) noexcept;
+
 }  // namespace rota::detail

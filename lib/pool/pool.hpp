@@ -217,7 +217,8 @@ class Pool : public ServiceCore {
   std::thread::id tidier_;    // The thread inside the terminated hook.
   boost::thread lastToExit_;  // Each exiting thread joins the one before, and close() the last.
   PoolStats history_;         // What no living worker counts.
-  std::exception_ptr startFailure_;
+  // Text, as ThreadSanitizer takes an exception that several threads share for a race.
+  std::string startFailure_;
   WaitList stateChanged_;  // Termination, idleness, and a thread's start having been settled.
   WaitList roomMade_;      // Producers under the block policy, or waiting to hand off.
   WaitList helpers_;       // Workers that wait on a queued task which a free worker may yet take.

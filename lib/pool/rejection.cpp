@@ -2,7 +2,6 @@
 
 #include "core/checks.hpp"
 #include "core/task_frame.hpp"
-#include "core/text.hpp"
 #include "core/timekeeper.hpp"
 #include "core/waiter.hpp"
 #include "pool/pool.hpp"
@@ -42,13 +41,15 @@ void Pool::reject(Task& task, Reason reason) {
 }
 
 void Pool::throwRejection(Reason reason, const char* detail) {
-  std::exception_ptr cause;
+  std::string cause = detail;
   if (reason != Reason::forked) {
     const Lock lock(mutex_);
     ++history_.rejected;
-    cause = reason == Reason::noThread ? startFailure_ : nullptr;
+    if (reason == Reason::noThread) {
+      cause = startFailure_;
+    }
   }
-  throw RejectedExecution(environment_.name, reason, cause ? describe(cause) : detail);
+  throw RejectedExecution(environment_.name, reason, cause);
 }
 
 void Pool::runOnCaller(Task& task) {

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "core/chaos.hpp"
+#include "core/text.hpp"
 #include "core/timekeeper.hpp"
 #include "pool/pool.hpp"
 
@@ -34,7 +35,7 @@ bool Pool::startWorker(Lock& lock, std::size_t limit, Task* firstTask) noexcept 
   std::shared_ptr<Worker> worker;
   std::optional<std::promise<bool>> go;  // The thread waits to hear whether it has been taken on.
   boost::thread thread;
-  std::exception_ptr failure;
+  std::optional<std::string> failure;
   try {
     worker = std::make_shared<Worker>("-" + std::to_string(threadsNamed_ + 1), activity);
     std::shared_future<bool> taken = go.emplace().get_future().share();
@@ -53,12 +54,12 @@ bool Pool::startWorker(Lock& lock, std::size_t limit, Task* firstTask) noexcept 
       throw std::runtime_error("the thread factory returned no thread");
     }
   } catch (...) {
-    failure = std::current_exception();
+    failure = tryDescribe(std::current_exception());
   }
   if (!lock.owns_lock()) {
     lock.lock();
   }
-  const bool started = failure == nullptr;
+  const bool started = !failure;
   if (started) {
     worker->thread = std::move(thread);
     worker->pool = std::static_pointer_cast<Pool>(weak_from_this().lock());
@@ -75,12 +76,11 @@ bool Pool::startWorker(Lock& lock, std::size_t limit, Task* firstTask) noexcept 
   } else {
     workers_.remove(worker);
     ++history_.threadStartFailures;
-    std::swap(startFailure_, failure);
+    startFailure_ = std::move(*failure);
     tryTerminate(lock);
   }
   stateChanged_.notifyAll();
   lock.unlock();
-  failure = nullptr;
   if (started && firstTask != nullptr) {
     worker->mailbox = std::move(*firstTask);
   }

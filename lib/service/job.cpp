@@ -132,12 +132,7 @@ void Job::sourceDone(Link& link, Agenda& agenda) noexcept {
 
 void Job::recordFailure(const std::exception_ptr& error) noexcept {
   std::exception_ptr previous = error;
-  std::string text;
-  try {
-    text = describe(error);
-  } catch (const std::bad_alloc&) {
-    text.clear();
-  }
+  std::string text = tryDescribe(error);
   {
     const std::lock_guard lock(infoMutex_);
     ++info_.runs;

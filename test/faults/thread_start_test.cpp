@@ -58,6 +58,20 @@ BOOST_AUTO_TEST_CASE(with_no_worker_a_task_is_rejected_with_the_cause_and_never_
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_pool_keeps_no_exception_of_its_thread_factory) {
+  struct NoThread : std::runtime_error {
+    explicit NoThread(const Probe& held) : std::runtime_error("out of threads"), probe(held) {}
+    Probe probe;
+  };
+  const Probe probe;
+  const auto factory = [&probe](const std::function<void()>&) -> boost::thread {
+    throw NoThread(probe);
+  };
+  ThreadPoolExecutor pool({.threadFactory = factory});
+  BOOST_CHECK_EXCEPTION(pool.execute([] {}), RejectedExecution, isForWantOfThread);
+  BOOST_TEST(probe.isOnlyCopy());
+}
+
 BOOST_AUTO_TEST_CASE(one_surviving_thread_runs_what_racing_producers_got_in) {
   for (const WorkQueue& queue : everyQueue(4)) {
     for (int survivor = 0; survivor < 8; ++survivor) {
