@@ -78,6 +78,7 @@ class Pool : public ServiceCore {
   void resume();
   [[nodiscard]] State state() const noexcept { return state_.load(); }
   [[nodiscard]] bool isShutdown() const final { return state() != State::running; }
+  [[nodiscard]] bool refusesNewTasks() const noexcept final { return isShutdown(); }
   [[nodiscard]] bool isTerminated() const final { return state() == State::terminated; }
   [[nodiscard]] bool isPaused() const;
 

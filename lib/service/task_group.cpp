@@ -39,6 +39,22 @@ boost::shared_ptr<Wrapped> wrap(std::shared_ptr<ExecutorCore> group, const Task&
   return wrapped;
 }
 
+/// Answers for a target that is shut down, whose own rejection policy might run a task out of turn.
+class Refuser final : public ExecutorCore {
+ public:
+  explicit Refuser(const ExecutorCore& target) noexcept : target_(target) {}
+
+  bool admit(Task& /*task*/, Admission how) override {
+    if (how == Admission::byPolicy) {
+      throw RejectedExecution(target_.environment().name, RejectedExecution::Reason::shutDown);
+    }
+    return false;
+  }
+
+ private:
+  const ExecutorCore& target_;
+};
+
 }  // namespace
 
 TaskGroup::TaskGroup(std::shared_ptr<ExecutorCore> target, Kind kind)
@@ -87,6 +103,9 @@ bool TaskGroup::admit(Task& task, Admission how) {
     Agenda agenda;
     node.listen(*entry, entry, agenda);
   }
+  // A task in line is not shown to the target, which could otherwise be kept busy for ever.
+  const bool tooLateForLine =
+      kind_ == Kind::serial && how != Admission::alreadyAccepted && target_->refusesNewTasks();
   Lock lock(mutex_);
   if (shutDown_ && (how != Admission::alreadyAccepted || passed_.empty())) {
     lock.unlock();
@@ -98,6 +117,11 @@ bool TaskGroup::admit(Task& task, Admission how) {
     return true;  // Dropping the ticket, after the lock, cancels it.
   }
   if (kind_ == Kind::serial && !(passed_.empty() && inLine_.empty())) {
+    if (tooLateForLine) {
+      lock.unlock();
+      Refuser refuser(*target_);
+      return node.dispatch(refuser, ticket, how) || giveBack();
+    }
     entry->ticket = std::move(ticket);
     inLine_.push_back(*entry);
     return true;
@@ -109,6 +133,10 @@ bool TaskGroup::admit(Task& task, Admission how) {
   }
   leave(*entry);
   return giveBack();
+}
+
+bool TaskGroup::refusesNewTasks() const noexcept {
+  return birth_.forked() || isShutdown() || target_->refusesNewTasks();
 }
 
 bool TaskGroup::refuses(Admission how, RejectedExecution::Reason reason) const {
@@ -167,11 +195,8 @@ void TaskGroup::passNextInLine() noexcept {
     const NodePtr node = entry.source;
     lock.unlock();
     if (!node->dispatch(*target_, ticket, Admission::alreadyAccepted)) {
-      try {
-        throw RejectedExecution(environment().name, RejectedExecution::Reason::shutDown);
-      } catch (...) {
-        node->deliverError(std::current_exception());
-      }
+      Refuser refuser(*target_);
+      node->dispatch(refuser, ticket, Admission::byPolicy);
     }
   }
 }

@@ -33,6 +33,7 @@ class TaskGroup final : public ServiceCore, public Line {
   [[nodiscard]] const Environment& environment() const noexcept override {
     return target_->environment();
   }
+  [[nodiscard]] bool refusesNewTasks() const noexcept override;
   [[nodiscard]] bool isHeldUpByThisThread() const noexcept override;
 
   void shutdown() override;

@@ -1,9 +1,12 @@
 #include <rota/service/serial_executor.hpp>
 
+#include <rota/service/task_scope.hpp>
 #include <rota/service/thread_pool_executor.hpp>
 
 #include <boost/test/unit_test.hpp>
 
+#include <array>
+#include <functional>
 #include <memory>
 #include <numeric>
 
@@ -58,6 +61,73 @@ BOOST_AUTO_TEST_CASE(accepted_tasks_outlast_the_shutdown_of_the_pool) {
   BOOST_TEST(resultOf(std::move(waiting)) == 2);
   pool.close();
   BOOST_CHECK_THROW(resultOf(serial.submit(increment, 1)), RejectedExecution);
+}
+
+/// With a task of `serial` running, `shutDown` closes something beneath it.
+void checkThatTheLineCloses(SerialExecutor& serial, const std::function<void()>& shutDown) {
+  Gate gate;
+  auto running = serial.submit(gate.task());
+  BOOST_REQUIRE(gate.awaitArrivals(1));
+  shutDown();
+
+  auto late = serial.submit(increment, 2);
+  BOOST_TEST(late.isDone());
+  Task refused = [] {};
+  BOOST_TEST(!serial.tryExecute(std::move(refused)));
+  BOOST_TEST(static_cast<bool>(refused));
+  gate.open();
+  BOOST_CHECK_THROW(resultOf(std::move(late)), RejectedExecution);
+  resultOf(std::move(running));
+}
+
+BOOST_AUTO_TEST_CASE(a_busy_line_takes_no_new_task_once_the_pool_is_shut_down) {
+  const auto runOutOfTurn = [](Task task, Executor& /*pool*/) { task(); };
+  ThreadPoolExecutor pool({.corePoolSize = 1, .rejection = runOutOfTurn});
+  SerialExecutor serial(pool);
+  checkThatTheLineCloses(serial, [&] { pool.shutdown(); });
+}
+
+BOOST_AUTO_TEST_CASE(a_busy_line_sees_a_shutdown_at_any_depth) {
+  for (const std::size_t depth : {0U, 1U, 2U}) {
+    ThreadPoolExecutor pool({.corePoolSize = 1});
+    SerialExecutor outer(pool);
+    TaskScope scope(outer);
+    SerialExecutor serial(scope);
+    const std::array<ExecutorService*, 3> beneath{&scope, &outer, &pool};
+    checkThatTheLineCloses(serial, [&] { beneath.at(depth)->shutdown(); });
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_task_that_resubmits_itself_cannot_keep_the_pool_from_terminating) {
+  Reports reports;
+  ThreadPoolExecutor pool({.corePoolSize = 1, .onError = reports.handler()});
+  SerialExecutor serial(pool);
+  int runs = 0;
+  const std::function<void()> again = [&] {
+    if (++runs == 3) {
+      pool.shutdown();
+    }
+    if (runs < 100) {
+      serial.execute(again);
+    }
+  };
+  serial.execute(again);
+  BOOST_REQUIRE(pool.awaitTermination(patience));
+  BOOST_TEST(runs == 3);
+  BOOST_TEST(reports.size() == 1U);
+}
+
+BOOST_AUTO_TEST_CASE(a_line_is_rejected_when_the_scope_beneath_it_terminates) {
+  Gate gate;
+  ThreadPoolExecutor pool({.corePoolSize = 1});
+  TaskScope scope(pool);
+  SerialExecutor serial(scope);
+  serial.execute(gate.task());
+  auto waiting = serial.submit(increment, 1);
+  scope.shutdown();
+  gate.open();
+  BOOST_CHECK_THROW(resultOf(std::move(waiting)), RejectedExecution);
+  BOOST_TEST(scope.isTerminated());
 }
 
 BOOST_AUTO_TEST_CASE(a_long_line_is_rejected_when_the_pool_stops) {

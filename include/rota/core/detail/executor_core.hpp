@@ -34,6 +34,9 @@ class ExecutorCore : public Executor, public std::enable_shared_from_this<Execut
 
   [[nodiscard]] virtual const Environment& environment() const noexcept;
 
+  /// Whether this executor, or one that it passes its tasks to, has been shut down.
+  [[nodiscard]] virtual bool refusesNewTasks() const noexcept { return false; }
+
   /// A task in this executor's queue has been claimed by someone else.
   virtual void taskWithdrawn() noexcept {}
 
