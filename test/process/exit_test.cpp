@@ -4,6 +4,7 @@
 
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <optional>
 
@@ -103,15 +104,16 @@ BOOST_AUTO_TEST_CASE(exit_does_not_wait_for_executors_that_it_does_not_destroy) 
     Scheduler scheduler({.corePoolSize = 3, .onError = ignore});
     const Future<void> stuck = scheduler.submit(never.task()).orTimeout(1h);
     // This one goes on using the library while the statics are destroyed.
-    scheduler.execute([&scheduler] {
-      for (;;) {
+    std::atomic<int> laps = 0;
+    scheduler.execute([&scheduler, &laps] {
+      for (;; ++laps) {
         scheduler.schedule([] {}, 50us)
             .orTimeout(50us)
             .then([](Future<void> done) { return done.isDone(); })
             .wait();
       }
     });
-    while (scheduler.getCompletedTaskCount() < 3) {
+    while (laps < 3) {
       std::this_thread::yield();
     }
     std::exit(3);  // NOLINT(concurrency-mt-unsafe): the case under test.
