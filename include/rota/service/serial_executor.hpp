@@ -7,8 +7,8 @@ namespace rota {
 /// Runs tasks on another executor, one at a time and in order. Each sees what the last one wrote.
 ///
 /// Its own queue is unbounded. A rejection by the executor fails that task's future, and is not
-/// thrown. Once that executor is shut down, new tasks are rejected. A pool still runs those in
-/// line; a scope or another serial executor does so only while it has other tasks.
+/// thrown. Once that executor is shut down, new tasks are rejected. Those already in line still run
+/// for as long as it has not terminated.
 /// A task that waits for a later one gets `std::system_error`.
 class SerialExecutor final : public ExecutorService {
  public:
