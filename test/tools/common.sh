@@ -16,6 +16,9 @@ prometheus_packages=(prometheus-cpp-dev)
 test_packages=("${core_packages[@]}" "${cron_packages[@]}" "${prometheus_packages[@]}"
   libboost-test-dev libboost-program-options-dev curl)
 
+# The Clangs to use with the system's Boost: later ones refuse Boost.Thread before 1.88.
+clang_range=(16 18)
+
 # Without these, a dependency that CMake failed to find would quietly drop its tests.
 require_optional_libraries=(
   -DCMAKE_REQUIRE_FIND_PACKAGE_cctz=ON -DCMAKE_REQUIRE_FIND_PACKAGE_prometheus-cpp=ON)

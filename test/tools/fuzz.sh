@@ -4,15 +4,13 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 seconds=$(seconds_in "${1-10}")
 need_packages "${core_packages[@]}" "${cron_packages[@]}"
-clang=$(llvm_tool clang)
-version=$("$clang" -dumpversion)
-need_packages "libclang-rt-${version%%.*}-dev"
+cxx=$(clang_with_sanitizers)
 
 dir=$build_root/fuzz
 mkdir -p "$dir/corpus"
 cd "$root"
 
-"${clang/clang/clang++}" -std=c++20 -O1 -g -DBOOST_THREAD_VERSION=5 -Iinclude -Ilib -Itest \
+"$cxx" -std=c++20 -O1 -g -DBOOST_THREAD_VERSION=5 -Iinclude -Ilib -Itest \
   -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
   test/fuzz/cron_fuzz.cpp lib/cron/*.cpp lib/core/text.cpp -lcctz -o "$dir/cron_fuzz"
 

@@ -73,7 +73,7 @@ for row in "${rows[@]}"; do
   cxx=g++
   if [[ $compiler == clang ]]; then
     versions=()
-    [[ $boost == newest ]] || versions=(16 18) # Later ones refuse Boost.Thread before 1.88.
+    [[ $boost == newest ]] || versions=("${clang_range[@]}")
     clang=$(llvm_tool clang "${versions[@]}")
     cxx=${clang/clang/clang++}
   fi

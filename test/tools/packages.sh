@@ -95,6 +95,15 @@ llvm_tool() {
   ask_for "$1 ($wanted)"
 }
 
+# clang_with_sanitizers [OLDEST [NEWEST]]: prints the command for such a clang++, with its runtimes.
+clang_with_sanitizers() {
+  local clang version
+  clang=$(llvm_tool clang "$@")
+  version=$("$clang" -dumpversion)
+  need_packages "libclang-rt-${version%%.*}-dev"
+  echo "${clang/clang/clang++}"
+}
+
 # need_promtool DIR: puts promtool on the PATH. Debian 12 ships it with the Prometheus server, and
 # installing that starts a service, so the package is only unpacked, in DIR.
 need_promtool() {

@@ -24,6 +24,9 @@ case $variant in
       second_deadlock_stack=1 die_after_fork=0 ${TSAN_OPTIONS-}"
     ;;
   asan)
+    # Clang instruments the code in under half of GCC's time, and gives CI a second compiler.
+    CXX=${CXX:-$(clang_with_sanitizers "${clang_range[@]}")}
+    export CXX
     configure_tests "$dir" "-O0 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all \
       -D_GLIBCXX_ASSERTIONS" -DROTA_DOC_TESTS=OFF
     export ASAN_OPTIONS="detect_leaks=1 detect_stack_use_after_return=1 ${ASAN_OPTIONS-}"
