@@ -42,10 +42,11 @@ function(rota_add_suite folder)
   set_tests_properties(${folder} PROPERTIES TIMEOUT ${timeout})
 endfunction()
 
-foreach(folder core queue pool timer future service asio stress faults process)
+# A first run starts them in this order, so the slowest lead.
+rota_add_suite(cron rota::cron)
+foreach(folder future pool timer stress faults process service queue core asio)
   rota_add_suite(${folder})
 endforeach()
-rota_add_suite(cron rota::cron)
 rota_add_suite(prometheus rota::prometheus rota::cron)
 
 # Each script is given the build directory, and the means to compile a user's program.
@@ -73,6 +74,7 @@ if(NOT TARGET rota::prometheus)
 endif()
 add_library(headers OBJECT EXCLUDE_FROM_ALL)
 target_link_libraries(headers PRIVATE rota::rota ${optional_libraries})
+target_compile_options(headers PRIVATE -O0 -g0) # Nothing runs the result.
 foreach(header IN LISTS headers)
   file(CONFIGURE OUTPUT headers/${header}.cpp CONTENT "#include <${header}>\n")
   target_sources(headers PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/headers/${header}.cpp")
