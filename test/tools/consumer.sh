@@ -44,8 +44,7 @@ git -C "$work/repository" -c user.name=rota -c user.email= -c commit.gpgSign=fal
   commit --quiet --message "Snapshot"
 consume git -DGIT_URL="file://$work/repository" "${with_optional[@]}"
 
-# Using the same clone lets ccache spare a third compilation of the library.
-consume subdirectory -DSUBDIRECTORY="$work/git/_deps/rota-src" "${boost_only[@]}"
+consume subdirectory -DSUBDIRECTORY="$work/repository" "${boost_only[@]}"
 
 if (($# == 0)); then
   heading "Consumer: b2" # Unlike CMake, this compiles each of the library's files alone.
