@@ -16,9 +16,6 @@ function(rota_add_example name)
   add_executable(example_${name} ${sources})
   target_link_libraries(example_${name} PRIVATE rota::rota ${ARGN})
   set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
-  if(IS_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/${name}")
-    set_target_properties(example_${name} PROPERTIES UNITY_BUILD ON) # Asio is then read once.
-  endif()
 endfunction()
 
 rota_add_example(search Boost::program_options)
