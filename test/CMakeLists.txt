@@ -74,7 +74,6 @@ if(NOT TARGET rota::prometheus)
 endif()
 add_library(headers OBJECT EXCLUDE_FROM_ALL)
 target_link_libraries(headers PRIVATE rota::rota ${optional_libraries})
-target_compile_options(headers PRIVATE -O0 -g0) # Nothing runs the result.
 foreach(header IN LISTS headers)
   file(CONFIGURE OUTPUT headers/${header}.cpp CONTENT "#include <${header}>\n")
   target_sources(headers PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/headers/${header}.cpp")
