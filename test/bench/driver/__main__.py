@@ -6,16 +6,19 @@ The exit status is 1 if a program failed or gave a wrong result; a missed target
 import argparse
 import sys
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
+import busy_host
 import catalog
 import machine
 import programs
 import tables
+from baseline import Baseline
 from chart import chart
 from results import Results
 
-CHARTED = [row for table in catalog.TABLES for row in table.rows]
+ROWS = [row for table in catalog.TABLES for row in table.rows]
 
 
 def workloads_of(runs):
@@ -59,6 +62,8 @@ def make_parser():
     parser.add_argument("-l", "--libraries", type=names_from(catalog.LIBRARIES),
                         default=catalog.LIBRARIES, metavar="A,B", help="default: all")
     parser.add_argument("-r", "--rounds", type=positive, default=5, metavar="N", help="default: 5")
+    parser.add_argument("--baseline", metavar="REV",
+                        help="also measure rota at this git revision, in each row that compares")
     parser.add_argument("--markdown", type=Path, metavar="FILE", help="also write the tables here")
     parser.add_argument("--chart", type=Path, metavar="FILE", help="write the ratios here as SVG")
     return parser
@@ -73,6 +78,22 @@ def select_runs(workloads, libraries):
     ]
 
 
+def baseline_runs(runs):
+    compared = {row.workload for row in ROWS}
+    return [(workload, catalog.BASELINE) for workload, library in runs
+            if library == "rota" and workload in compared]
+
+
+def find_runner(manifest, baseline, workload, library):
+    """A function that takes one measurement, or None if the library is missing."""
+    plain = workload.removesuffix(catalog.BUSY_HOST)
+    if library == catalog.BASELINE:
+        runner = baseline.find_runner(plain)
+    else:
+        runner = programs.find_runner(manifest, plain, library)
+    return partial(busy_host.measure, runner) if runner and plain != workload else runner
+
+
 def interleave(runs, round_number):
     """Keeps a workload's libraries together, and lets a different one go first in each round."""
     by_workload = defaultdict(list)
@@ -83,9 +104,9 @@ def interleave(runs, round_number):
         yield from group[first:] + group[:first]
 
 
-def measure(manifest, runs, rounds):
+def measure(manifest, baseline, runs, rounds):
     results = Results()
-    runners = {run: programs.find_runner(manifest, *run) for run in runs}
+    runners = {run: find_runner(manifest, baseline, *run) for run in runs}
     results.absent = {run: "missing" for run in runs if runners[run] is None}
     for round_number in range(rounds):
         print(f"round {round_number + 1} of {rounds}", file=sys.stderr)
@@ -111,15 +132,27 @@ def main():
             parser.error(f"cannot write {path}: {path.parent} is not a directory")
 
     manifest = programs.read_manifest(options.manifest)
-    results = measure(manifest, runs, options.rounds)
+    preamble = [machine.describe(manifest),
+                f"Rounds: {options.rounds}. Each figure is their median, ± half their range."]
+    baseline = None
+    if options.baseline is not None:
+        more = baseline_runs(runs)
+        if not more:
+            parser.error("--baseline needs rota, and a workload that has a column for each library")
+        try:
+            baseline = Baseline.build(options.baseline, {workload for workload, _ in more})
+        except programs.Failure as failure:
+            parser.error(f"--baseline: {failure}")
+        preamble.append(baseline.describe())
+        runs += more
 
-    report = tables.report(results, f"{machine.describe(manifest)}\nRounds: {options.rounds}. "
-                           "Each figure is their median, ± half their range.")
+    results = measure(manifest, baseline, runs, options.rounds)
+    report = tables.report(results, "\n".join(preamble))
     print(report, end="")
     if options.markdown:
         options.markdown.write_text(report, encoding="utf-8")
     if options.chart:
-        svg = chart(results, CHARTED)
+        svg = chart(results, ROWS)
         if svg is None:
             sys.exit("no chart: it needs a workload that ran for both rota and a peer")
         options.chart.write_text(svg, encoding="utf-8")

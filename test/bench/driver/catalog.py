@@ -18,6 +18,12 @@ LIBRARIES = {
     "ripgrep": "ripgrep",
 }
 
+# Another commit of rota. No row lists it among its libraries, so it is never a peer.
+BASELINE = "baseline"
+
+# Ends the name of a workload that runs, unchanged, beside a spinning process on each processor.
+BUSY_HOST = "-busy-host"
+
 NATIVE = ("rota", "asio", "boost-thread", "tbb", "taskflow", "folly")
 POOLS = (*NATIVE, "jdk")
 QUEUES = tuple(library for library in LIBRARIES if library.startswith("rota"))
@@ -53,11 +59,24 @@ class Limit:
 
 
 @dataclass(frozen=True)
+class Steadiness:
+    """rota's slowest round of one workload, divided by its median."""
+
+    label: str
+    workload: str
+    below: float
+    figure: str = "ns"
+
+    def runs(self):
+        return [(self.workload, "rota")]
+
+
+@dataclass(frozen=True)
 class Table:
     name: str
     title: str
     rows: tuple[Row, ...] = ()
-    limits: tuple[Limit, ...] = ()
+    limits: tuple[Limit | Steadiness, ...] = ()
 
     def runs(self):
         return [run for line in self.rows + self.limits for run in line.runs()]
@@ -81,8 +100,18 @@ HEADLINE = Table("headline", "Overhead, in ns for each task", rows=(
     Row("process CPU at 1,000 tasks a second; 2 workers", "trickle", NATIVE, target=1 / 1.5),
 ))
 
+BUSY_HOST_TARGETS = {"execute": 1, "contended": 1, "batch": 0.7, "round-trip": 1}
+BUSY_HOST_ROWS = tuple(
+    Row(f"busy host: {row.label}", row.workload + BUSY_HOST, row.libraries, target)
+    for row in HEADLINE.rows if (target := BUSY_HOST_TARGETS.get(row.workload))
+)
+
 TABLES = (
     HEADLINE,
+    Table("busy-host", "With a spinning process on each CPU, in ns for each task",
+          rows=BUSY_HOST_ROWS, limits=tuple(
+              Steadiness(f"{workload}: slowest round ÷ median", workload + BUSY_HOST, below=5)
+              for workload in BUSY_HOST_TARGETS)),
     Table("work", "Tasks that do work on 2 workers, in ns for each task", rows=(
         Row("tasks of 1 µs", "busy-1us", POOLS),
         Row("tasks of 10 µs", "busy-10us", POOLS),

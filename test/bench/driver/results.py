@@ -9,6 +9,7 @@ from dataclasses import dataclass
 class Summary:
     median: float
     spread: float  # half the range of the rounds, as a share of the median
+    highest: float
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,8 @@ class Results:
             return None
         values = [figures[figure] for figures in rounds]
         median = statistics.median(values)
-        return Summary(median, (max(values) - min(values)) / 2 / abs(median) if median else 0)
+        spread = (max(values) - min(values)) / 2 / abs(median) if median else 0
+        return Summary(median, spread, max(values))
 
     def standing(self, row):
         """None unless rota and at least one peer ran."""

@@ -1,6 +1,6 @@
 """Writes the results as Markdown tables, padded so that they also read well in a terminal."""
 
-from catalog import LIBRARIES, TABLES
+from catalog import BASELINE, LIBRARIES, TABLES, Steadiness
 
 UNITS = {"ns": " ns", "bytes": " B", "freed": "%", "reused": "%"}
 
@@ -29,8 +29,6 @@ def markdown(header, lines):
 
 
 def library_cell(results, row, library):
-    if library not in row.libraries:
-        return ""
     summary = results.summary(row.workload, library, row.figure)
     return with_spread(summary) if summary else results.absent.get((row.workload, library), "")
 
@@ -48,14 +46,29 @@ def standing_cells(results, row):
     return [ratio, f"≥ {row.target:.2f}x", outcome]
 
 
+def baseline_cells(results, row):
+    then, now = (results.summary(row.workload, name, row.figure) for name in (BASELINE, "rota"))
+    ratio = f"{then.median / now.median:.2f}x" if then and now else ""
+    return [library_cell(results, row, BASELINE), ratio]
+
+
 def comparison_table(results, rows):
     lines = []
     for row in rows:
-        cells = [library_cell(results, row, library) for library in LIBRARIES]
+        cells = [library_cell(results, row, library) if library in row.libraries else ""
+                 for library in LIBRARIES]
         if any(cells):
-            lines.append([row.label, *cells, *standing_cells(results, row)])
-    header = ["Workload", *LIBRARIES.values(), "Best peer ÷ rota", "Target", "Result"]
+            lines.append([row.label, *cells, *standing_cells(results, row),
+                          *baseline_cells(results, row)])
+    header = ["Workload", *LIBRARIES.values(), "Best peer ÷ rota", "Target", "Result",
+              "Baseline", "Baseline ÷ rota"]
     return markdown(header, lines)
+
+
+def steadiness_cells(summary, limit):
+    value = summary.highest / summary.median
+    measured = f"{number(summary.highest)} ns ÷ {number(summary.median)} ns = {value:.2f}x"
+    return [measured, f"< {limit.below}x", verdict(value < limit.below)]
 
 
 def limit_cells(results, limit):
@@ -64,6 +77,8 @@ def limit_cells(results, limit):
     if not all(summaries):
         absent = [results.absent[run] for run in limit.runs() if run in results.absent]
         return [absent[0], "", ""] if absent else None
+    if isinstance(limit, Steadiness):
+        return steadiness_cells(summaries[0], limit)
     unit = UNITS[limit.figure]
     if limit.relative_to:
         small, large = summaries
