@@ -3,43 +3,11 @@
 #include <rota/core/detail/executor_core.hpp>
 #include <rota/core/errors.hpp>
 
-#include <atomic>
-#include <mutex>
-
 #include "core/environment.hpp"
-#include "core/fork.hpp"
 #include "core/task_access.hpp"
 
 namespace rota {
 namespace detail {
-
-/// Stands for an executor that a user wrote, and rejects work once that is gone.
-class ForeignCore final : public ExecutorCore {
- public:
-  explicit ForeignCore(Executor& target) noexcept : target_(&target) {}
-
-  bool admit(Task& task, Admission how) override {
-    Executor* target = target_.load();
-    if (target == nullptr) {
-      if (how == Admission::byPolicy) {
-        throw RejectedExecution(environment().name, RejectedExecution::Reason::shutDown);
-      }
-      return false;
-    }
-    if (how == Admission::ifRoom) {
-      return target->tryExecute(std::move(task));
-    }
-    target->execute(std::move(task));
-    return true;
-  }
-
-  void sever() noexcept { target_.store(nullptr); }
-
- private:
-  // Cleared by ~Executor. A call that overlaps the destruction is the user's race, as for any
-  // object.
-  std::atomic<Executor*> target_;
-};
 
 std::shared_ptr<ExecutorCore> coreOf(Executor& executor) {
   return executor.sharedCore();
@@ -74,8 +42,8 @@ void attach(TaskOptions options, Task& task) {
 }  // namespace detail
 
 Executor::~Executor() {
-  if (foreign_) {
-    foreign_->sever();
+  if (foreign_) {  // No lock: nothing may be bound to an object whose base is being destroyed.
+    detach();
   }
 }
 
@@ -98,19 +66,8 @@ bool Executor::tryExecute(TaskOptions options, Task&& task) {
   return tryExecute(std::move(task));
 }
 
-namespace {
-
-constinit std::mutex foreignMutex;  // Guards the first write of every foreign_.
-[[maybe_unused]] const bool foreignSurvivesFork = detail::holdAcrossFork<foreignMutex>();
-
-}  // namespace
-
 std::shared_ptr<detail::ExecutorCore> Executor::sharedCore() {
-  const std::lock_guard lock(foreignMutex);
-  if (!foreign_) {
-    foreign_ = std::make_shared<detail::ForeignCore>(*this);
-  }
-  return foreign_;
+  return detail::foreignCoreOf(*this, "");
 }
 
 }  // namespace rota

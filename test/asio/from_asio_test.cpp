@@ -6,6 +6,10 @@
 #include <boost/asio/strand.hpp>
 #include <boost/test/unit_test.hpp>
 
+#include <atomic>
+#include <optional>
+#include <thread>
+
 #include "asio/support.hpp"
 
 BOOST_AUTO_TEST_SUITE(from_asio)
@@ -76,6 +80,49 @@ BOOST_AUTO_TEST_CASE(work_is_rejected_once_the_owner_is_gone) {
   }
   source.setValue(1);
   BOOST_CHECK_THROW(awaited(std::move(result)), RejectedExecution);
+}
+
+struct RunsAtOnce final : Executor {
+  void execute(Task task) override { task(); }
+};
+
+BOOST_AUTO_TEST_CASE(the_destructor_waits_for_a_post_in_flight) {
+  Gate gate;
+  RunsAtOnce atOnce;  // So that a task holds up the post that carries it.
+  std::optional<FromAsio> executor(fromAsio(asioExecutor(atOnce)));
+  const auto core = detail::coreOf(*executor);
+  std::atomic<bool> returning = false;
+  bool waited = false;
+  const std::jthread poster([&] { core->execute([&] { gate.pass(), returning = true; }); });
+  BOOST_TEST(gate.awaitArrivals(1));
+  std::jthread owner([&] { executor.reset(), waited = returning; });
+  BOOST_TEST(eventually([&] { return !core->tryExecute([] {}); }));
+  gate.open();
+  owner.join();
+  BOOST_TEST(waited);
+}
+
+BOOST_AUTO_TEST_CASE(a_task_may_destroy_it_during_the_post) {
+  RunsAtOnce atOnce;
+  std::optional<FromAsio> executor(fromAsio(asioExecutor(atOnce)));
+  executor->execute([&executor] { executor.reset(); });
+  BOOST_TEST(!executor.has_value());
+}
+
+BOOST_AUTO_TEST_CASE(a_future_does_not_keep_asios_executor_alive) {
+  asio::io_context io;
+  Promise<int> source;
+  Future<int> result;
+  {
+    FromAsio executor =
+        fromAsio(asio::require(io.get_executor(), asio::execution::outstanding_work_t::tracked));
+    result = incrementOn(executor, source);
+  }
+  io.poll();
+  BOOST_TEST(io.stopped());
+  source.setValue(1);
+  BOOST_CHECK_EXCEPTION(awaited(std::move(result)), RejectedExecution,
+                        [](const auto& refusal) { return refusal.pool() == "fromAsio"; });
 }
 
 BOOST_AUTO_TEST_CASE(work_follows_a_move) {

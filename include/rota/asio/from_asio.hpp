@@ -1,10 +1,10 @@
 #pragma once
 
 #include <rota/asio/detail/report.hpp>
+#include <rota/core/detail/executor_core.hpp>
 #include <rota/core/errors.hpp>
 #include <rota/core/executor.hpp>
 
-#include <atomic>
 #include <concepts>
 #include <memory>
 #include <stdexcept>
@@ -22,37 +22,18 @@ concept ExecutorOfAsio =
     !std::derived_from<T, Executor> &&
     (boost::asio::execution::is_executor<T>::value || boost::asio::is_executor<T>::value);
 
-/// Passes tasks to Asio until its owner is gone.
-class PostingCore : public ExecutorCore {
- public:
-  bool admit(Task& task, Admission how) final {
-    if (owned_.load()) {
-      post(std::move(task));
-      return true;
-    }
-    if (how == Admission::byPolicy) {
-      throw RejectedExecution("fromAsio", RejectedExecution::Reason::shutDown);
-    }
-    return false;
-  }
-
-  void disown() noexcept { owned_.store(false); }
-
- private:
-  virtual void post(Task task) = 0;
-
-  std::atomic<bool> owned_{true};  // Publishes nothing else.
-};
-
+/// Passes tasks to Asio. It stays in one place while the `FromAsio` that owns it moves.
 template <class Target>
-class PostingCoreFor final : public PostingCore {
+class Poster final : public Executor {
  public:
-  explicit PostingCoreFor(Target target) : target_(std::move(target)) {}
+  explicit Poster(Target target) : target_(std::move(target)) {}
+  Poster(const Poster&) = delete;
+  Poster& operator=(const Poster&) = delete;
+  ~Poster() override { detach(); }
 
- private:
-  void post(Task task) override {
-    const auto keepAlive = shared_from_this();  // The task may destroy the owner meanwhile.
-    boost::asio::post(target_, [posted = std::move(task)] {
+  void execute(Task task) override {
+    const Target target = target_;  // One that runs the task inline may have this object destroyed.
+    boost::asio::post(target, [posted = std::move(task)] {
       try {
         posted();
       } catch (...) {
@@ -61,6 +42,7 @@ class PostingCoreFor final : public PostingCore {
     });
   }
 
+ private:
   Target target_;
 };
 
@@ -71,26 +53,15 @@ class PostingCoreFor final : public PostingCore {
 /// Tasks are posted, never run inline. What one throws goes to its future or to standard error, not
 /// out of `run()`. One that Asio destroys unrun cancels its future.
 ///
-/// Once this object is gone its work is rejected, so destroy it before the `io_context`. It does
-/// not keep `run()` from returning. A moved-from one throws `std::logic_error`.
+/// Its destructor waits for a post in flight, and its work is rejected from then on, so destroy it
+/// before the `io_context`. It does not keep `run()` from returning. A moved-from one throws
+/// `std::logic_error`.
 class FromAsio final : public Executor {
  public:
   template <detail::ExecutorOfAsio Target>
   explicit FromAsio(Target executor)
-      : core_(std::make_shared<detail::PostingCoreFor<Target>>(std::move(executor))) {}
-
-  FromAsio(FromAsio&&) noexcept = default;
-
-  FromAsio& operator=(FromAsio&& other) noexcept {
-    FromAsio(std::move(other)).core_.swap(core_);
-    return *this;
-  }
-
-  ~FromAsio() override {
-    if (core_) {
-      core_->disown();
-    }
-  }
+      : poster_(std::make_unique<detail::Poster<Target>>(std::move(executor))),
+        core_(detail::foreignCoreOf(*poster_, "fromAsio")) {}
 
   using Executor::execute;
   void execute(Task task) override { sharedCore()->execute(std::move(task)); }
@@ -103,7 +74,8 @@ class FromAsio final : public Executor {
     return core_;
   }
 
-  std::shared_ptr<detail::PostingCore> core_;
+  std::unique_ptr<Executor> poster_;
+  std::shared_ptr<detail::ExecutorCore> core_;  // That of the poster.
 };
 
 template <detail::ExecutorOfAsio Target>

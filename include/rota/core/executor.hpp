@@ -15,9 +15,13 @@ class ForeignCore;
 
 /// The shared state behind an executor. It outlives the executor, and rejects work from then on.
 std::shared_ptr<ExecutorCore> coreOf(Executor& executor);
+
+/// The same for an executor that has no core of its own. Rejections give the first call's `name`.
+std::shared_ptr<ExecutorCore> foreignCoreOf(Executor& executor, const char* name);
 }  // namespace detail
 
-/// Something that runs tasks. Derive from it and override `execute` to bring your own.
+/// Something that runs tasks. To bring your own, derive from it, override `execute`, and call
+/// `detach` first in your destructor.
 ///
 /// Every member of rota's executors is safe to call from any thread, except move and destruction.
 class Executor {
@@ -39,12 +43,24 @@ class Executor {
   Executor(const Executor& /*other*/) noexcept {}
   Executor& operator=(const Executor& /*other*/) noexcept { return *this; }  // NOLINT(*-assignment)
 
+  /// Ends rota's calls to this object: continuations, scopes and adapters that are bound to it, now
+  /// or later, are rejected. Waits for their calls on other threads to return, so hold no lock that
+  /// `execute` needs. May be called again, and from inside `execute`.
+  ///
+  /// `~Executor` calls it too, but your members are gone by then. It does nothing for a class
+  /// derived from one of rota's executors.
+  void detach() noexcept;
+
  private:
   friend std::shared_ptr<detail::ExecutorCore> detail::coreOf(Executor& executor);
+  friend std::shared_ptr<detail::ExecutorCore> detail::foreignCoreOf(Executor& executor,
+                                                                     const char* name);
 
   virtual std::shared_ptr<detail::ExecutorCore> sharedCore();
 
+  // One mutex of the process guards both.
   std::shared_ptr<detail::ForeignCore> foreign_;  // Only for a user's class, made on first use.
+  bool detached_ = false;
 };
 
 }  // namespace rota
