@@ -11,6 +11,10 @@
 #include <boost/asio/use_awaitable.hpp>
 #include <boost/test/unit_test.hpp>
 
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
 #include <numeric>
 #include <thread>
 
@@ -178,6 +182,72 @@ BOOST_AUTO_TEST_CASE(a_timer_completes_on_the_pool_when_it_fires_or_is_cancelled
     BOOST_TEST(aborted == cancel);
     BOOST_TEST(thread == threadOf(pool));
   }
+}
+
+/// Runs handlers on the thread that brings them, which for a timer is Asio's.
+struct OnAsiosThread final : Executor {
+  ~OnAsiosThread() override { detach(); }
+  void execute(Task task) override { task(); }
+};
+
+template <class Ask>
+Future<bool> askOnExpiry(asio::steady_timer& timer, Ask ask) {
+  Promise<bool> answer;
+  auto future = answer.getFuture();
+  timer.async_wait([ask, promise = std::move(answer)](boost::system::error_code error) mutable {
+    promise.setValue(!error && ask());
+  });
+  return future;
+}
+
+Future<bool> expiryOf(asio::steady_timer& timer) {
+  return askOnExpiry(timer, [] { return true; });
+}
+
+BOOST_AUTO_TEST_CASE(the_thread_that_waits_for_events_blocks_signals) {
+  OnAsiosThread direct;
+  asio::steady_timer timer(asioExecutor(direct), 1ms);
+  BOOST_TEST(awaited(askOnExpiry(timer, [] {
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+    return sigismember(&blocked, SIGTERM) == 1 && sigismember(&blocked, SIGINT) == 1;
+  })));
+}
+
+// ThreadSanitizer cannot follow a thread that is started after a fork.
+#if defined(__SANITIZE_THREAD__)
+constexpr bool childMayStartThreads = false;
+#elif defined(__has_feature)
+constexpr bool childMayStartThreads = !__has_feature(thread_sanitizer);
+#else
+constexpr bool childMayStartThreads = true;
+#endif
+
+/// Sets a timer for an hour, then sees a short one fire.
+[[noreturn]] void useTimersInChild(const AsioExecutor& executor) {
+  std::signal(SIGALRM, SIG_DFL);
+  alarm(static_cast<unsigned>(patience.count()));
+  asio::steady_timer late(executor, 1h);
+  const auto pending = expiryOf(late);
+  asio::steady_timer soon(executor, 1ms);
+  _exit(expiryOf(soon).get() ? 0 : 1);
+}
+
+BOOST_AUTO_TEST_CASE(timers_fire_on_both_sides_of_a_fork,
+                     *boost::unit_test::enable_if<childMayStartThreads>()) {
+  OnAsiosThread direct;
+  asio::steady_timer timer(asioExecutor(direct), 1ms);
+  BOOST_TEST(awaited(expiryOf(timer)));
+  const pid_t child = fork();
+  if (child == 0) {
+    useTimersInChild(asioExecutor(direct));
+  }
+  timer.expires_after(20ms);
+  auto fired = expiryOf(timer);
+  int status = -1;
+  waitpid(child, &status, 0);
+  BOOST_TEST(status == 0);
+  BOOST_TEST(awaited(std::move(fired)));
 }
 
 #ifdef BOOST_ASIO_HAS_CO_AWAIT

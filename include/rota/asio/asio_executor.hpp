@@ -1,6 +1,7 @@
 #pragma once
 
 #include <rota/asio/detail/report.hpp>
+#include <rota/asio/detail/service_home.hpp>
 #include <rota/core/errors.hpp>
 #include <rota/core/executor.hpp>
 
@@ -34,12 +35,11 @@ class AsioExecutor {
     admit(core_, std::forward<Handler>(handler));
   }
 
-  /// The home of Asio's services. There is one for the process, and it is never destroyed, since
-  /// strands and timers may outlive any pool. The first I/O object starts a thread there.
-  [[nodiscard]] static boost::asio::execution_context& query(
-      boost::asio::execution::context_t /*property*/) noexcept {
-    static auto& context = *new boost::asio::execution_context;  // NOLINT(*-exception-at-new)
-    return context;
+  /// The home of Asio's services, which outlives every pool. The first I/O object starts a thread
+  /// there. The child of a `fork()` gets its own, and must not use I/O objects that it inherited.
+  [[nodiscard, gnu::visibility("hidden")]] static boost::asio::execution_context& query(
+      boost::asio::execution::context_t /*property*/) {
+    return detail::ServiceHome::context();
   }
 
   [[nodiscard]] static constexpr boost::asio::execution::blocking_t query(
