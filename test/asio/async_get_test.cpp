@@ -15,6 +15,14 @@
 #include <boost/asio/bind_cancellation_slot.hpp>
 #endif
 
+#if BOOST_VERSION >= 108600
+#include <boost/asio/any_completion_handler.hpp>
+#include <boost/asio/cancel_after.hpp>
+#include <boost/asio/deferred.hpp>
+#include <boost/asio/strand.hpp>
+#include <boost/asio/thread_pool.hpp>
+#endif
+
 #include <thread>
 
 #include "asio/support.hpp"
@@ -211,6 +219,118 @@ BOOST_AUTO_TEST_CASE(a_context_that_dies_first_destroys_the_handler_even_in_a_ra
     BOOST_TEST(*capture == 0);
   }
 }
+
+struct Blocks {
+  int taken = 0;
+  int held = 0;
+};
+
+template <class T>
+struct Counting {
+  using value_type = T;
+
+  explicit Counting(Blocks& in) noexcept : blocks(&in) {}
+  template <class U>
+  Counting(const Counting<U>& other) noexcept : blocks(other.blocks) {}  // NOLINT(*-explicit-*)
+
+  T* allocate(std::size_t n) {
+    ++blocks->taken;
+    ++blocks->held;
+    return std::allocator<T>().allocate(n);
+  }
+  void deallocate(T* block, std::size_t n) noexcept {
+    --blocks->held;
+    std::allocator<T>().deallocate(block, n);
+  }
+  friend bool operator==(const Counting&, const Counting&) = default;
+
+  Blocks* blocks;
+};
+
+BOOST_AUTO_TEST_CASE(the_handlers_allocator_is_used_and_repaid_before_the_call) {
+  struct Handler {
+    using allocator_type = Counting<char>;
+    [[nodiscard]] allocator_type get_allocator() const noexcept { return allocator_type(*blocks); }
+    void operator()(const std::exception_ptr& /*error*/, int /*value*/) const { *seen = *blocks; }
+    Blocks* blocks;
+    Blocks* seen;
+  };
+  Blocks blocks;
+  Blocks seen;
+  asio::io_context io;
+  asyncGet(failed<int>(), asio::bind_executor(io, Handler{&blocks, &seen}));
+  io.run();
+  BOOST_TEST(seen.taken > 0);
+  BOOST_TEST(seen.held == 0);
+}
+
+#if BOOST_VERSION >= 108600
+
+using AnyHandler = asio::any_completion_handler<void(std::exception_ptr, int)>;
+
+BOOST_AUTO_TEST_CASE(an_erased_handler_is_posted_to_its_executor) {
+  asio::io_context io;
+  Received<int> received;
+  asio::post(io, [&] {
+    asyncGet(failed<int>(), AnyHandler(received.on(io)));
+    BOOST_TEST(!received.value);
+  });
+  io.run();
+  BOOST_TEST(holds<std::range_error>(received.error));
+  BOOST_TEST(received.thread == std::this_thread::get_id());
+
+  asio::thread_pool other(1);
+  bool onOther = false;
+  asyncGet(failed<int>(), AnyHandler(asio::bind_executor(other, [&](std::exception_ptr, int) {
+             onOther = other.get_executor().running_in_this_thread();
+           })));
+  other.join();
+  BOOST_TEST(onOther);
+}
+
+BOOST_AUTO_TEST_CASE(an_erased_handler_dies_with_its_context) {
+  Promise<int> direct;
+  Promise<int> wrapped;
+  const auto capture = std::make_shared<int>(0);
+  {
+    asio::io_context io;
+    const auto handler = [capture](const std::exception_ptr&, int) {};
+    const asio::any_io_executor strand = asio::make_strand(io);
+    asyncGet(direct.getFuture(), AnyHandler(asio::bind_executor(io, handler)));
+    asyncGet(wrapped.getFuture(), AnyHandler(asio::bind_executor(strand, handler)));
+  }
+  BOOST_TEST(capture.use_count() == 1);
+}
+
+BOOST_AUTO_TEST_CASE(cancel_after_cancels_a_late_future_and_leaves_a_prompt_one) {
+  using namespace std::chrono_literals;
+  asio::io_context io;
+  Promise<int> never;
+  Received<int> late;
+  Received<int> prompt;
+  asio::post(io, [&] {
+    asyncGet(never.getFuture(), asio::cancel_after(1ms, late.on(io)));
+    asyncGet(failed<int>(), asio::deferred)(asio::cancel_after(1h, prompt.on(io)));
+  });
+  io.run();
+  BOOST_TEST(holds<Cancelled>(late.error));
+  BOOST_TEST(late.thread == std::this_thread::get_id());
+  BOOST_TEST(holds<std::range_error>(prompt.error));
+}
+
+BOOST_AUTO_TEST_CASE(cancel_after_loses_no_completion_of_a_handler_that_is_bound_to_nothing) {
+  for (int round = 0; round < 300; ++round) {
+    Promise<std::exception_ptr> called;
+    auto error = called.getFuture();
+    auto handler = [promise = std::move(called)](std::exception_ptr failure, int) mutable {
+      promise.setValue(std::move(failure));
+    };
+    asyncGet(failed<int>(), asio::cancel_after(std::chrono::hours(1), std::move(handler)));
+    BOOST_TEST(holds<std::range_error>(awaited(std::move(error))));
+  }
+}
+
+#endif
 
 #if BOOST_VERSION >= 107700
 

@@ -16,10 +16,12 @@ namespace rota {
 /// value, a reference gives a pointer, and a `T` with no default constructor a `std::optional<T>`.
 ///
 /// The handler is posted to its associated executor, or else to Asio's `system_executor`, and that
-/// has work until then. If its context is destroyed first, so is the handler.
+/// has work until then. If its context is destroyed first, so is the handler. The post uses the
+/// handler's allocator.
 ///
 /// A cancelled future completes with `Cancelled`. From Boost 1.77, terminal cancellation through
-/// the handler's slot cancels the future.
+/// the handler's slot cancels the future. A wait under `cancel_after(duration)` must end before the
+/// handler's context is destroyed, as its timer is in Asio's system context.
 template <detail::AnyFuture F, class Token>
 auto asyncGet(F future, Token&& token) {
   using T = typename F::value_type;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <rota/asio/detail/pending_gets.hpp>
+#include <rota/asio/detail/postable.hpp>
 #include <rota/future/future.hpp>
 
 #include <concepts>
@@ -10,9 +11,12 @@
 #include <type_traits>
 #include <utility>
 
+#include <boost/asio/associated_allocator.hpp>
 #include <boost/asio/associated_executor.hpp>
+#include <boost/asio/bind_executor.hpp>
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/post.hpp>
+#include <boost/asio/strand.hpp>
 #include <boost/asio/system_executor.hpp>
 #include <boost/version.hpp>
 
@@ -93,19 +97,42 @@ template <class Handler>
 void disconnectCancellation(const Handler& /*handler*/) {}
 #endif
 
+/// What is posted. Asio takes the memory for it from the handler's allocator.
+template <class T, class Handler>
+struct GetCompletion {
+  using allocator_type = boost::asio::associated_allocator_t<Handler>;
+
+  [[nodiscard]] allocator_type get_allocator() const noexcept {
+    return boost::asio::get_associated_allocator(handler);
+  }
+
+  void operator()() {
+    disconnectCancellation(handler);
+    Delivery<T>::deliver(ready, handler);
+  }
+
+  Handler handler;
+  Future<T> ready;
+};
+
+/// What Asio calls the I/O executor of an operation. Tokens such as `cancel_after` put a timer on
+/// it, and rely on it to keep that timer's completion apart from the operation's.
+using GetStrand = boost::asio::strand<boost::asio::system_executor>;
+
 /// Holds a handler, and work on its executor, until a future is done.
 template <class T, class Handler>
 class GetOperation final : public PendingGet {
  public:
-  explicit GetOperation(Handler handler)
+  GetOperation(Handler handler, std::optional<GetStrand> strand)
       : work_(std::in_place,
               boost::asio::get_associated_executor(handler, boost::asio::system_executor())),
         handler_(std::move(handler)),
-        registry_(PendingGets::of(work_->get_executor())) {}
+        strand_(std::move(strand)),
+        registry_(PendingGets::of(postable(work_->get_executor()))) {}
 
-  static void start(Handler handler, Future<T> future) {
+  static void start(Handler handler, Future<T> future, std::optional<GetStrand> strand) {
     connectCancellation(handler, future.handle());
-    const auto self = std::make_shared<GetOperation>(std::move(handler));
+    const auto self = std::make_shared<GetOperation>(std::move(handler), std::move(strand));
     // Not `then`: this step is none of the user's, and `decorate` must have no say in it.
     auto step = [self](const NodePtr& done) { complete(self, futureOf<T>(done)); };
     const auto follower = makeState<ContinuationState<void, decltype(step)>>(
@@ -139,11 +166,20 @@ class GetOperation final : public PendingGet {
   }
 
   void post(Future<T> ready) {
-    boost::asio::post(work_->get_executor(),
-                      [handler = std::move(*handler_), result = std::move(ready)]() mutable {
-                        disconnectCancellation(handler);
-                        Delivery<T>::deliver(result, handler);
-                      });
+    namespace asio = boost::asio;
+    const Target target = work_->get_executor();
+    GetCompletion<T, Handler> completion{std::move(*handler_), std::move(ready)};
+#if BOOST_VERSION >= 108600  // No token asks for the strand before that.
+    if (strand_) {
+      asio::post(*strand_, asio::bind_executor(target, std::move(completion)));
+      return;
+    }
+#endif
+    if constexpr (std::same_as<decltype(postable(target)), Target>) {
+      asio::post(target, std::move(completion));
+    } else {
+      asio::post(postable(target), asio::bind_executor(target, std::move(completion)));
+    }
   }
 
   static void retire(const std::shared_ptr<GetOperation>& self) noexcept {
@@ -155,16 +191,32 @@ class GetOperation final : public PendingGet {
 
   std::optional<boost::asio::executor_work_guard<Target>> work_;
   std::optional<Handler> handler_;
+  std::optional<GetStrand> strand_;
   PendingGets* const registry_;
 };
 
+/// The initiation of one `asyncGet`.
 template <class T>
-struct StartGet {
+class StartGet {
+ public:
+  using executor_type = GetStrand;
+
+  /// Made only for a token that asks, as it starts Asio's system threads.
+  [[nodiscard]] executor_type get_executor() const {
+    if (!strand_) {
+      strand_.emplace(boost::asio::system_executor());
+    }
+    return *strand_;
+  }
+
   template <class Handler>
   void operator()(Handler&& handler, Future<T> future) const {
-    GetOperation<T, std::decay_t<Handler>>::start(std::forward<Handler>(handler),
-                                                  std::move(future));
+    GetOperation<T, std::decay_t<Handler>>::start(std::forward<Handler>(handler), std::move(future),
+                                                  strand_);
   }
+
+ private:
+  mutable std::optional<GetStrand> strand_;
 };
 
 }  // namespace rota::detail
