@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <locale>
 #include <string>
 
 BOOST_AUTO_TEST_SUITE(processors)
@@ -69,6 +70,41 @@ BOOST_FIXTURE_TEST_CASE(version_1_is_read_from_the_cpu_controller, Machine) {
   BOOST_TEST(cpus() == 2U);
   write("cg/cpu/app/cpu.cfs_quota_us", "-1");
   BOOST_TEST(cpus() == 8U);
+}
+
+BOOST_FIXTURE_TEST_CASE(the_global_locale_plays_no_part, Machine) {
+  struct French : std::numpunct<char> {
+    char do_thousands_sep() const override { return ' '; }
+    std::string do_grouping() const override { return "\3"; }
+  };
+  mountVersion2("/");
+  write("cg/cpu.max", "200000 100000");
+  const std::locale before = std::locale::global(std::locale(std::locale::classic(), new French));
+  const std::size_t found = cpus();
+  std::locale::global(before);
+  BOOST_TEST(found == 2U);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_mounted_group_that_this_process_is_not_in_does_not_count, Machine) {
+  write("cg/cpu.max", "100000 100000");
+  for (const auto& [group, subtree] : {std::pair("/app", "/other"),
+                                       {"/app", "/app/child"},
+                                       {"/app2", "/app"},
+                                       {"/", "/../other"},
+                                       {"/../outside", "/"}}) {
+    mountVersion2(group, subtree);
+    BOOST_TEST(cpus() == 8U, "in " << group << " with " << subtree << " mounted");
+  }
+  mountVersion2("/app", "/app");
+  BOOST_TEST(cpus() == 1U);
+  mountVersion2("/", "/..");
+  BOOST_TEST(cpus() == 1U);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_groups_name_may_hold_what_mountinfo_escapes, Machine) {
+  mountVersion2(R"(/my app\x2d1/job)", R"(/my\040app\134x2d1)");
+  write("cg/job/cpu.max", "200000 100000");
+  BOOST_TEST(cpus() == 2U);
 }
 
 BOOST_FIXTURE_TEST_CASE(without_cgroups_the_affinity_decides, Machine) {
