@@ -66,9 +66,11 @@ endif()
 if(ROTA_INSTALL)
   include(CMakePackageConfigHelpers)
   write_basic_package_version_file(rota-config-version.cmake COMPATIBILITY SameMinorVersion)
+  configure_file(cmake/rota-config.cmake.in rota-config.cmake @ONLY)
   install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/" TYPE INCLUDE)
   install(
-    FILES cmake/rota-config.cmake cmake/Findcctz.cmake
+    FILES cmake/Findcctz.cmake
+          "${CMAKE_CURRENT_BINARY_DIR}/rota-config.cmake"
           "${CMAKE_CURRENT_BINARY_DIR}/rota-config-version.cmake"
     DESTINATION "${package_dir}")
 endif()
