@@ -12,6 +12,7 @@ namespace rota::detail::cron {
 namespace {
 
 constexpr cctz::civil_second kEpoch(1970, 1, 1, 0, 0, 0);
+constexpr std::chrono::days kBeyondAnyOffset{1};
 
 // cctz opens whatever it is given, "/etc/x", "../x" and "file:x" included. With no dot, no colon
 // and no leading slash, a name cannot lead out of the database's directory. The capital also keeps
@@ -24,22 +25,78 @@ bool looksLikeZoneName(std::string_view name) {
          name.find_first_not_of(kAlphabet) == std::string_view::npos;
 }
 
+[[noreturn]] void refuseUnknownZone(const std::string& name) {
+  throw std::invalid_argument(
+      "unknown time zone " + detail::quoted(name) +
+      "; allowed are \"UTC\" and the IANA names in the installed tzdata, in their exact letter "
+      "case, such as \"Europe/Berlin\"");
+}
+
+[[noreturn]] void refuseZoneFile(const std::string& name, const char* cause) {
+  throw std::invalid_argument("time zone " + detail::quoted(name) + " cannot be used: " + cause);
+}
+
 }  // namespace
 
 Zone::Zone(std::string name) : name_(std::move(name)) {
-  if (!looksLikeZoneName(name_) || !cctz::load_time_zone(name_, &rules_)) {
-    throw std::invalid_argument(
-        "unknown time zone " + detail::quoted(name_) +
-        "; allowed are \"UTC\" and the IANA names in the installed tzdata, in their exact letter "
-        "case, such as \"Europe/Berlin\"");
+  if (!looksLikeZoneName(name_)) {
+    refuseUnknownZone(name_);
   }
+  try {
+    tail_ = tailOfZone(name_);
+  } catch (const std::invalid_argument& error) {
+    refuseZoneFile(name_, error.what());
+  }
+  if (cctz::load_time_zone(name_, &rules_)) {
+    return;
+  }
+  if (tail_ == nullptr) {
+    refuseUnknownZone(name_);
+  }
+  refuseZoneFile(name_,
+                 "cctz cannot load its file. cctz 2.3 fails on some files in the \"slim\" format; "
+                 "install a newer cctz, or \"fat\" files (zic -b fat)");
+}
+
+std::chrono::seconds Zone::offsetAt(std::chrono::sys_seconds instant) const {
+  if (tail_ != nullptr && instant >= tail_->from) {
+    return tail_->rule.offsetAt(instant);
+  }
+  return std::chrono::seconds{rules_.lookup(instant).offset};
 }
 
 std::chrono::local_seconds Zone::readingAt(std::chrono::sys_seconds instant) const {
-  return std::chrono::local_seconds{std::chrono::seconds{rules_.lookup(instant).cs - kEpoch}};
+  return std::chrono::local_seconds{instant.time_since_epoch() + offsetAt(instant)};
 }
 
 Occurrence Zone::find(std::chrono::local_seconds reading) const {
+  const std::chrono::sys_seconds asUtc{reading.time_since_epoch()};
+  const bool inTail = tail_ != nullptr && asUtc + kBeyondAnyOffset >= tail_->from;
+  return inTail ? findByOffsets(asUtc) : findInList(reading);
+}
+
+// A yearly rule changes the clocks at most once in the two days around a reading.
+Occurrence Zone::findByOffsets(std::chrono::sys_seconds asUtc) const {
+  using namespace std::chrono;
+  sys_seconds unchanged = asUtc - kBeyondAnyOffset;
+  sys_seconds change = asUtc + kBeyondAnyOffset;
+  const seconds before = offsetAt(unchanged);
+  const seconds after = offsetAt(change);
+  while (before != after && change - unchanged > 1s) {
+    const sys_seconds middle = unchanged + (change - unchanged) / 2;
+    (offsetAt(middle) == before ? unchanged : change) = middle;
+  }
+  const bool shownBefore = asUtc - before < change;
+  const bool shownAfter = asUtc - after >= change;
+  if (shownBefore != shownAfter) {
+    const sys_seconds only = asUtc - (shownBefore ? before : after);
+    return {Occurrence::Kind::once, only, only, only};
+  }
+  return shownBefore ? Occurrence{Occurrence::Kind::repeated, asUtc - before, asUtc - after, change}
+                     : Occurrence{Occurrence::Kind::skipped, change, change, change};
+}
+
+Occurrence Zone::findInList(std::chrono::local_seconds reading) const {
   using Lookup = cctz::time_zone::civil_lookup;
   const Lookup found = rules_.lookup(kEpoch + reading.time_since_epoch().count());
   if (found.kind == Lookup::SKIPPED) {

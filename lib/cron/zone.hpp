@@ -5,6 +5,8 @@
 
 #include <cctz/time_zone.h>
 
+#include "cron/zone_tail.hpp"
+
 namespace rota::detail::cron {
 
 /// When a zone's clocks show a given reading.
@@ -23,7 +25,8 @@ struct Occurrence {
 /// An IANA time zone. Thread-safe.
 class Zone {
  public:
-  /// Throws `std::invalid_argument` unless the system's time zone database has that name.
+  /// Throws `std::invalid_argument` unless the system's time zone database has a usable zone of
+  /// that name.
   explicit Zone(std::string name);
 
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
@@ -32,8 +35,13 @@ class Zone {
   [[nodiscard]] Occurrence find(std::chrono::local_seconds reading) const;
 
  private:
+  [[nodiscard]] std::chrono::seconds offsetAt(std::chrono::sys_seconds instant) const;
+  [[nodiscard]] Occurrence findInList(std::chrono::local_seconds reading) const;
+  [[nodiscard]] Occurrence findByOffsets(std::chrono::sys_seconds asUtc) const;
+
   std::string name_;
-  cctz::time_zone rules_;
+  cctz::time_zone rules_;           // Decides before the tail.
+  const ZoneTail* tail_ = nullptr;  // May be null.
 };
 
 }  // namespace rota::detail::cron

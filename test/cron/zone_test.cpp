@@ -1,5 +1,7 @@
 #include <rota/cron.hpp>
 
+#include <cstdlib>
+#include <optional>
 #include <string>
 
 #include <boost/test/unit_test.hpp>
@@ -82,6 +84,48 @@ BOOST_AUTO_TEST_CASE(a_job_wholly_inside_the_skipped_hour_never_fires) {
 BOOST_AUTO_TEST_CASE(daylight_saving_goes_on_for_centuries) {
   checkFirings(Cron("0 12 1 1,7 *", "Europe/Berlin"), "2999-12-01T00:00:00Z",
                {"3000-01-01T11:00:00Z", "3000-07-01T10:00:00Z"});
+}
+
+/// While it lives, zones that have not been read yet come from test/data/zoneinfo.
+struct TestZones {
+  // NOLINTBEGIN(concurrency-mt-unsafe): no other thread runs.
+  TestZones() {
+    if (const char* chosen = std::getenv("TZDIR")) {
+      before = chosen;
+    }
+    setenv("TZDIR", ROTA_TEST_DATA "/zoneinfo", 1);
+  }
+  ~TestZones() { before ? setenv("TZDIR", before->c_str(), 1) : unsetenv("TZDIR"); }
+  // NOLINTEND(concurrency-mt-unsafe)
+
+  std::optional<std::string> before;
+};
+
+// Lisbon's list ends in March 1996, as it left central European time.
+BOOST_FIXTURE_TEST_CASE(a_slim_file_is_continued_with_the_offsets_of_its_rule, TestZones) {
+  checkFirings(Cron("0 12 1 1,7 *", "Slim/Lisbon"), "1995-12-01T00:00:00Z",
+               {"1996-01-01T11:00:00Z", "1996-07-01T11:00:00Z", "1997-01-01T12:00:00Z"});
+  checkFirings(Cron("30 1 * * *", "Slim/Lisbon"), "2024-03-30T12:00:00Z",
+               {"2024-03-31T01:00:00Z", "2024-04-01T00:30:00Z"});
+  checkFirings(Cron("*/30 1 * * *", "Slim/Lisbon"), "2024-10-26T12:00:00Z",
+               {"2024-10-27T00:00:00Z", "2024-10-27T00:30:00Z", "2024-10-27T01:00:00Z",
+                "2024-10-27T01:30:00Z", "2024-10-28T01:00:00Z"});
+}
+
+// Cairo's ends in April 2023, with summer time on.
+BOOST_FIXTURE_TEST_CASE(a_slim_files_rule_holds_in_the_year_of_its_last_change, TestZones) {
+  checkFirings(Cron("0 12 1 1,7 *", "Slim/Cairo"), "2023-06-01T00:00:00Z",
+               {"2023-07-01T09:00:00Z", "2024-01-01T10:00:00Z", "2024-07-01T09:00:00Z"});
+}
+
+BOOST_FIXTURE_TEST_CASE(a_slim_file_that_cctz_cannot_load_is_refused_as_such, TestZones) {
+  const std::string message = refusal("@daily", "Slim/Nuuk");
+  if (message == "accepted") {  // By a cctz newer than 2.3.
+    checkFirings(Cron("0 12 1 1,7 *", "Slim/Nuuk"), "2024-12-01T00:00:00Z",
+                 {"2025-01-01T14:00:00Z", "2025-07-01T13:00:00Z"});
+  } else {
+    checkMentions(message, {"\"Slim/Nuuk\"", "slim", "zic -b fat"});
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()
