@@ -5,7 +5,9 @@ include(GNUInstallDirs)
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/lib/cmake")
 
 option(ROTA_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
-option(ROTA_CHAOS "Inject yields and delays at the sensitive points, for testing" OFF)
+option(ROTA_PORTABLE "Use the portable fallback in place of code for this system and processor" OFF)
+option(ROTA_CHAOS "Check assertions, and inject yields and delays, for testing" OFF)
+option(ROTA_ONE_UNIT "Compile each library and test suite as one unit, for a faster first build" OFF)
 
 # Inside another project, rota adds its libraries and nothing else.
 if(NOT PROJECT_IS_TOP_LEVEL)

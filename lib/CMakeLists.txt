@@ -13,12 +13,19 @@ function(rota_add_library target name)
   foreach(folder IN LISTS arg_FOLDERS)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     target_sources(${target} PRIVATE ${sources})
-    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+    set(unit ${folder})
+    if(ROTA_ONE_UNIT)
+      set(unit ${target})
+    endif()
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${unit})
   endforeach()
 
   add_library(rota::${name} ALIAS ${target})
   target_include_directories(${target} PRIVATE .)
-  target_compile_definitions(${target} PRIVATE $<$<BOOL:${ROTA_CHAOS}>:ROTA_CHAOS=1>)
+  target_compile_definitions(${target} PRIVATE
+    $<$<BOOL:${ROTA_CHAOS}>:ROTA_CHAOS=1>
+    $<$<BOOL:${ROTA_PORTABLE}>:ROTA_PORTABLE=1>)
+  target_compile_options(${target} PRIVATE ${rota_development_options})
   # Position-independent code would otherwise keep GCC from inlining one function into another.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
   set_target_properties(${target} PROPERTIES

@@ -5,20 +5,42 @@ option(ROTA_DOC_TESTS "Compile the code in the README and the doc pages" ON)
 set(timeout 300)
 set(optional_libraries $<TARGET_NAME_IF_EXISTS:rota::cron> $<TARGET_NAME_IF_EXISTS:rota::prometheus>)
 
-# What the test executables share. The precompiled header leaves out rota's own headers, so that it
-# survives edits to them and each test proves its includes. The empty source gives it an owner.
-file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+# The precompiled header, and the flags that it needs. The empty source gives it an owner.
+# It hides a missing include, which the lint finds, as that compiles without it.
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")
-add_library(test_support OBJECT main.cpp ${support_sources} "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp")
-target_link_libraries(test_support PUBLIC rota::rota Boost::unit_test_framework)
-target_include_directories(test_support PUBLIC . "${PROJECT_SOURCE_DIR}/lib")
-target_compile_definitions(test_support PUBLIC
-  ROTA_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data"
-  $<$<BOOL:${ROTA_CHAOS}>:ROTA_CHAOS=1>)
-target_precompile_headers(test_support PRIVATE
+add_library(test_header OBJECT "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp")
+target_link_libraries(test_header PUBLIC rota::rota Boost::unit_test_framework)
+target_compile_definitions(test_header PUBLIC
+  $<$<BOOL:${ROTA_CHAOS}>:ROTA_CHAOS=1>
+  $<$<BOOL:${ROTA_PORTABLE}>:ROTA_PORTABLE=1>)
+target_precompile_headers(test_header PRIVATE
   <algorithm> <atomic> <chrono> <functional> <memory> <mutex> <optional> <stop_token> <string>
-  <thread> <utility> <vector> <boost/test/unit_test.hpp> <boost/thread/future.hpp>)
-set_source_files_properties(main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+  <thread> <utility> <vector> <boost/test/unit_test.hpp> <rota/rota.hpp>)
+
+# rota_compile_together(TARGET FILES) compiles that many of its files as one unit, or all for 0,
+# with the precompiled header. Neighbours instantiate the same templates, which is most of the cost.
+function(rota_compile_together target files)
+  target_link_libraries(${target} PRIVATE test_header)
+  target_precompile_headers(${target} REUSE_FROM test_header)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${files})
+endfunction()
+
+# What the test executables share.
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support OBJECT main.cpp ${support_sources})
+target_link_libraries(test_support PUBLIC test_header)
+target_include_directories(test_support PUBLIC . "${PROJECT_SOURCE_DIR}/lib")
+target_compile_definitions(test_support PUBLIC ROTA_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+
+# The lint takes the examples file by file, as Clang finds unused constants only in a main file.
+if(ROTA_ONE_UNIT AND NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+  get_directory_property(examples DIRECTORY "${PROJECT_SOURCE_DIR}/doc/examples" BUILDSYSTEM_TARGETS)
+  foreach(example IN LISTS examples)
+    rota_compile_together(${example} 0)
+  endforeach()
+endif()
+
+add_custom_target(suites)
 
 # rota_add_suite(FOLDER [LIBRARY...]) makes one executable of a folder, if the libraries are there.
 function(rota_add_suite folder)
@@ -35,11 +57,14 @@ function(rota_add_suite folder)
 
   add_executable(test_${folder} ${sources})
   target_link_libraries(test_${folder} PRIVATE test_support ${ARGN})
-  target_precompile_headers(test_${folder} REUSE_FROM test_support)
-  # Files of one folder instantiate the same templates, so they are compiled several at a time.
-  set_target_properties(test_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
+  if(ROTA_ONE_UNIT)
+    rota_compile_together(test_${folder} 0)
+  else()
+    rota_compile_together(test_${folder} 6)
+  endif()
+  add_dependencies(suites test_${folder})
   add_test(NAME ${folder} COMMAND test_${folder})
-  set_tests_properties(${folder} PROPERTIES TIMEOUT ${timeout})
+  set_tests_properties(${folder} PROPERTIES LABELS suite TIMEOUT ${timeout})
 endfunction()
 
 # A first run starts them in this order, so the slowest lead.
@@ -48,6 +73,13 @@ foreach(folder future pool timer stress faults process service queue core asio)
   rota_add_suite(${folder})
 endforeach()
 rota_add_suite(prometheus rota::prometheus rota::cron)
+
+# This suite replaces operator new, which Clang's ThreadSanitizer defines too, and not weakly.
+# Only Clang's C driver leaves that part of the runtime out. malloc is still watched.
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang AND CMAKE_CXX_FLAGS_DEBUG MATCHES sanitize=thread)
+  target_link_options(test_faults PRIVATE --driver-mode=gcc)
+  target_link_libraries(test_faults PRIVATE stdc++ m)
+endif()
 
 # Each script is given the build directory, and the means to compile a user's program.
 set(user_flags "-std=c++20 -DBOOST_THREAD_VERSION=5 -I${PROJECT_SOURCE_DIR}/include")
@@ -74,6 +106,7 @@ if(NOT TARGET rota::prometheus)
 endif()
 add_library(headers OBJECT EXCLUDE_FROM_ALL)
 target_link_libraries(headers PRIVATE rota::rota ${optional_libraries})
+target_compile_options(headers PRIVATE -Werror)
 foreach(header IN LISTS headers)
   file(CONFIGURE OUTPUT headers/${header}.cpp CONTENT "#include <${header}>\n")
   target_sources(headers PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/headers/${header}.cpp")

@@ -12,6 +12,13 @@ if(ROTA_WERROR)
   add_compile_options(-Werror)
 endif()
 
+# Options for the libraries alone.
+set(ROTA_LIBRARY_OPTIONS "" CACHE STRING "More compiler options for the libraries, but not the tests")
+set(rota_development_options ${ROTA_LIBRARY_OPTIONS})
+if(ROTA_CHAOS AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  list(APPEND rota_development_options -Wthread-safety -Werror=thread-safety)
+endif()
+
 find_program(ROTA_CCACHE ccache)
 if(ROTA_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
   # ccache needs both settings to cache files that use a precompiled header.

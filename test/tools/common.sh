@@ -43,18 +43,44 @@ configure() {
 # configure_tests DIR COMPILER_FLAGS [CMAKE_OPTION...]: assertions and injected delays are on.
 configure_tests() {
   configure "$1" -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG="$2" -DROTA_CHAOS=ON \
-    "${require_optional_libraries[@]}" "${@:3}"
+    -DROTA_ONE_UNIT=ON "${require_optional_libraries[@]}" "${@:3}"
 }
 
-# configure_plain_tests DIR: the build of `test/run`. CI sets ROTA_WERROR.
+# configure_plain_tests DIR [CMAKE_OPTION...]: the build of `test/run`. CI sets ROTA_WERROR.
 configure_plain_tests() {
-  configure_tests "$1" "-O1 -g1" -DROTA_WERROR="${ROTA_WERROR:-OFF}"
+  configure_tests "$1" "-O0 -g1" -DROTA_LIBRARY_OPTIONS=-O1 -DROTA_WERROR="${ROTA_WERROR:-OFF}" \
+    "${@:2}"
+}
+
+# configure_benchmarks DIR [CMAKE_OPTION...]
+configure_benchmarks() {
+  configure "$1" -DCMAKE_BUILD_TYPE=Release -DBUILD_TESTING=OFF -DROTA_EXAMPLES=ON -DROTA_BENCH=ON \
+    "${@:2}"
 }
 
 # build DIR [TARGET...]
 build() {
   local targets=("${@:2}")
   cmake --build "$1" --parallel "$jobs" --target "${targets[@]:-all}"
+}
+
+# run_b2 DIR [B2_ARGUMENT...]: builds the project of the current directory, into DIR.
+run_b2() {
+  need_packages libboost-tools-dev
+  ROTA_BUILD_DIR=$1 b2 -q -j"$jobs" debug-symbols=off "${@:2}"
+}
+
+# require_passed DIR PROGRAM...: b2 skips a test whose dependency it did not find; here that fails.
+require_passed() {
+  local program
+  for program in "${@:2}"; do
+    [[ -n $(find "$1" -name "$program.passed") ]] || die "b2 skipped $program"
+  done
+}
+
+# run_ctest DIR [CTEST_OPTION...]
+run_ctest() {
+  ctest --test-dir "$1" --parallel "$jobs" --output-on-failure --no-tests=error "${@:2}"
 }
 
 # seconds_in MINUTES

@@ -4,7 +4,7 @@
 # Any other block is statements, and becomes the body of a function in one file for its page.
 # Errors point at the page's own lines.
 
-# Writes CODE to NAME.cpp and builds it as a PROGRAM or as STATEMENTS, in a target called NAME.
+# Writes CODE to NAME.cpp and builds it as a PROGRAM called NAME, or with the other STATEMENTS.
 function(rota_compile_doc_code name kind code)
   foreach(leaf cron prometheus)
     if(code MATCHES "<rota/${leaf}.hpp>" AND NOT TARGET rota::${leaf})
@@ -17,13 +17,13 @@ function(rota_compile_doc_code name kind code)
   file(CONFIGURE OUTPUT docs/${name}.cpp CONTENT "@code@" @ONLY)
   set(source "${CMAKE_CURRENT_BINARY_DIR}/docs/${name}.cpp")
   if(kind STREQUAL PROGRAM)
+    # With no precompiled header, so that the program proves its includes.
     add_executable(${name} "${source}")
+    target_link_libraries(${name} PRIVATE rota::rota ${optional_libraries})
+    add_dependencies(docs ${name})
   else()
-    add_library(${name} OBJECT "${source}")
-    target_compile_options(${name} PRIVATE -O0 -Wno-unused -Wno-unused-parameter)
+    target_sources(doc_statements PRIVATE "${source}")
   endif()
-  target_link_libraries(${name} PRIVATE rota::rota ${optional_libraries})
-  add_dependencies(docs ${name})
 endfunction()
 
 # Moves the text before the first MARK out of `rest` and into OUT, or unsets OUT if there is none.
@@ -79,7 +79,7 @@ function(rota_compile_doc_page page)
       string(REGEX MATCHALL "${directive}" block_includes "${block}")
       string(REGEX REPLACE "${directive}" "\n" block "${block}")
       string(APPEND includes ${block_includes} "\n")
-      string(APPEND functions "void blockEndingAtLine${line}() {\n${origin}${block}}\n")
+      string(APPEND functions "void ${name}_to_line_${line}() {\n${origin}${block}}\n")
     endif()
   endwhile()
 
@@ -89,7 +89,13 @@ function(rota_compile_doc_page page)
   endif()
 endfunction()
 
+add_library(doc_statements OBJECT)
+target_link_libraries(doc_statements PRIVATE ${optional_libraries})
+target_compile_options(doc_statements PRIVATE -Wno-unused -Wno-unused-parameter)
+rota_compile_together(doc_statements 0)
+
 add_custom_target(docs)
+add_dependencies(docs doc_statements)
 file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/doc/*.md")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 foreach(page IN LISTS pages)

@@ -3,5 +3,5 @@
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 need_packages "${test_packages[@]}"
-configure_plain_tests "$build_root/test"
-build "$build_root/test" headers
+configure_tests "$build_root/headers" -O1
+build "$build_root/headers" headers

@@ -20,8 +20,10 @@ heading "$clang_format"
 heading "$clang_tidy"
 # Nothing is built here: clang-tidy needs only the flags, and cannot read GCC's precompiled header.
 dir=$build_root/lint
+one_unit=ON
+(($# == 0)) || one_unit=OFF
 configure_tests "$dir" -O0 -DROTA_BENCH=ON -DROTA_BENCH_PEERS="${ROTA_BENCH_PEERS-}" \
-  -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
+  -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON -DROTA_ONE_UNIT=$one_unit
 
 # Before 1.88, this header has a typo that Clang 19 and later refuse. They get a corrected copy.
 header=boost/thread/future.hpp

@@ -26,6 +26,8 @@ has_package() {
     libbenchmark-dev) has_header benchmark/benchmark.h ;;
     libtbb-dev) has_header tbb/version.h ;;
     tzdata) [[ -e ${TZDIR:-/usr/share/zoneinfo}/Europe/Berlin ]] ;;
+    g++-aarch64-linux-gnu) has_command aarch64-linux-gnu-g++ ;;
+    qemu-user) has_command qemu-aarch64 ;;
     ripgrep) has_command rg ;;
     *jdk*) has_command javac ;;
     lib*) true ;; # No way to tell; the build will say.
@@ -42,7 +44,8 @@ ask_for() {
 apt_as_root() {
   local command=(env DEBIAN_FRONTEND=noninteractive apt-get --quiet --yes "$@")
   ((EUID == 0)) || command=(sudo "${command[@]}")
-  "${command[@]}" </dev/null >&2
+  # apt refuses to run twice at once, so scripts that run side by side take turns.
+  flock "${BASH_SOURCE[0]}" "${command[@]}" </dev/null >&2
 }
 
 # prepare_apt PKG...: refreshes the package lists once, or asks for PKG where apt cannot be used.
@@ -117,4 +120,26 @@ need_promtool() {
   mkdir -p "$1"
   (cd "$1" && apt-get --quiet download "$package" && dpkg-deb --extract ./*.deb . && rm ./*.deb) >&2 ||
     ask_for promtool
+}
+
+# need_arm64_libraries DIR PKG...: unpacks the ARM64 builds of those packages in DIR, with the parts
+# of Boost and cctz that they depend on. apt keeps its lists there too, so the system is unchanged.
+need_arm64_libraries() {
+  [[ ! -d $1/usr ]] || return 0
+  has_apt || ask_for "${@:2}" "(for ARM64, unpacked in $1)"
+  echo "Fetching for ARM64 with apt, into $1: ${*:2}" >&2
+
+  local work=$1/apt package
+  mkdir -p "$work"/{lists,archives}/partial
+  local apt=(apt-get --quiet --yes -o APT::Architecture=arm64 -o APT::Architectures=arm64
+    -o Dir::State::Lists="$work/lists" -o Dir::State::status=/dev/null -o Dir::Cache="$work"
+    -o Debug::NoLocking=true)
+  "${apt[@]}" update >&2 || echo "Could not refresh every package list; going on." >&2
+  "${apt[@]}" install --download-only --no-install-recommends "${@:2}" >&2
+  # The C and C++ runtimes come with the cross-compiler.
+  for package in "$work"/archives/lib{boost,cctz}*.deb; do
+    dpkg-deb --extract "$package" "$work/unpacked"
+  done
+  mv "$work/unpacked/usr" "$1"
+  rm -rf "$work"
 }
