@@ -12,9 +12,6 @@
 #include <vector>
 
 namespace rota {
-namespace detail {
-class Pool;
-}
 
 /// Exports the figures of pools, single-thread executors and schedulers, read afresh at each
 /// scrape. Thread-safe. Link with `rota::prometheus`.
@@ -41,7 +38,7 @@ class PrometheusCollector final : public prometheus::Collectable {
 
  private:
   struct Source {
-    std::weak_ptr<detail::Pool> pool;
+    std::weak_ptr<detail::ServiceCore> pool;
     std::string label;
   };
 

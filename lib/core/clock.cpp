@@ -1,19 +1,13 @@
 #include <rota/core/clock.hpp>
 
-#include <atomic>
-#include <cerrno>
-#include <limits>
-#include <system_error>
+#include <memory>
 
-#ifdef __linux__
-#include <sys/timerfd.h>
-#include <unistd.h>
-#endif
-
-#include "core/fork.hpp"
 #include "core/immortal.hpp"
 #include "core/thread_context.hpp"
 #include "core/timekeeper.hpp"
+#include "platform/at_fork.hpp"
+#include "platform/this_thread.hpp"
+#include "platform/wall_steps.hpp"
 
 namespace rota {
 namespace detail {
@@ -21,49 +15,59 @@ namespace {
 
 class RealTime final : public Timekeeper {
  public:
+  static RealTime& instance() noexcept {
+    static const Immortal<RealTime> keeper;
+    // The child of a fork has none of the threads that the keeper knows of, and may have inherited
+    // its locks taken. It starts afresh.
+    [[maybe_unused]] static const bool renews = [] {
+      inChildAfterFork([] { ::new (&*keeper) RealTime; });
+      return true;
+    }();
+    return *keeper;
+  }
+
   [[nodiscard]] TimePoint now() const noexcept override { return std::chrono::steady_clock::now(); }
   [[nodiscard]] WallTime wallTime() const noexcept override {
     return std::chrono::system_clock::now();
   }
   void sleepUntil(Parker& parker, TimePoint deadline) override { parker.park(deadline); }
 
-#ifdef __linux__
-  // One thread for the process sleeps on a timer that the kernel cancels when the wall clock is set
-  // or the machine resumes. Without it, a step forward would be seen only at the next deadline.
+  /// One thread relays the steps for the whole process.
   void watchWallClock() override {
-    const std::lock_guard lock(mutex);
-    if (watching_) {
+    const Lock lock(mutex_);
+    if (steps_ || !WallSteps::areAnnounced()) {
       return;
     }
-    const int timer = timerfd_create(CLOCK_REALTIME, TFD_CLOEXEC);
-    if (timer < 0) {
-      throw std::system_error(errno, std::generic_category(), "cannot watch the wall clock");
+    auto steps = std::make_unique<WallSteps>();
+    relay_ = startOwnThread([this, &watched = *steps] {
+      nameThisThread("rota-wall", "");
+      while (watched.await()) {
+        wallStepped().notifyAll();
+      }
+    });
+    steps_ = std::move(steps);
+  }
+
+  void endWatch() noexcept {
+    const Lock lock(mutex_);
+    if (steps_) {
+      const NoInterruption quiet;
+      steps_->end();
+      relay_.join();
+      steps_.reset();
     }
-    itimerspec farOff{};
-    farOff.it_value.tv_sec = std::numeric_limits<time_t>::max();
-    timerfd_settime(timer, TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET, &farOff, nullptr);
-    try {
-      boost::thread([this, timer] { relaySteps(timer); }).detach();
-    } catch (...) {
-      ::close(timer);
-      throw;
-    }
-    watching_ = true;
   }
 
  private:
-  void relaySteps(int timer) noexcept {
-    nameThisThread("rota-wall", "");
-    std::uint64_t expirations = 0;
-    while (::read(timer, &expirations, sizeof expirations) < 0 &&
-           (errno == ECANCELED || errno == EINTR)) {
-      wallClockStepped();
-    }
-  }
-
-  bool watching_ = false;  // Guarded by mutex.
-#endif
+  Mutex mutex_;
+  std::unique_ptr<WallSteps> steps_ ROTA_GUARDED_BY(mutex_);
+  boost::thread relay_ ROTA_GUARDED_BY(mutex_);
 };
+
+// A thread must not outlive its code.
+ROTA_AT_UNLOAD void endWallWatch() {
+  RealTime::instance().endWatch();
+}
 
 /// The real clock needs no allocation, and its pointers no reference count.
 template <class T>
@@ -73,16 +77,7 @@ std::shared_ptr<T> unowned(T& object) noexcept {
 
 class RealClock final : public Clock {
  public:
-  RealClock() noexcept : Clock(unowned<Timekeeper>(time())) {}
-
- private:
-  static RealTime& time() noexcept {
-    static const Immortal<RealTime> keeper;
-    // The child of a fork has none of the threads that the keeper knows of, and may have inherited
-    // its mutex locked. It starts afresh.
-    inChildAfterFork([] { ::new (&*keeper) RealTime; });
-    return *keeper;
-  }
+  RealClock() noexcept : Clock(unowned<Timekeeper>(RealTime::instance())) {}
 };
 
 }  // namespace

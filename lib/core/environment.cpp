@@ -25,6 +25,9 @@ void print(const char* what, const std::exception_ptr& error, const TaskInfo& in
   }
 }
 
+// At load, so that no fork() finds it half made.
+[[maybe_unused]] const Environment& plainAtLoad = Environment::plain();
+
 }  // namespace
 
 const Environment& Environment::plain() noexcept {
@@ -53,7 +56,7 @@ void Environment::report(const std::exception_ptr& error, const TaskInfo& info) 
       onError(error, info);
       return;
     } catch (...) {
-      print("onError threw", std::current_exception(), info);
+      print("onError threw", caught(), info);
     }
   }
   print("unhandled exception", error, info);

@@ -10,6 +10,8 @@
 #include <memory>
 #include <string>
 
+#include "core/assert.hpp"
+
 namespace rota::detail {
 
 /// What a task, and whatever follows from its future, inherits from its executor. Never changes.
@@ -36,12 +38,8 @@ struct Environment {
   /// Calls a hook, if it is set, and reports what it throws.
   template <class Hook>
   void callHook(const Hook& hook) const noexcept {
-    try {
-      if (hook) {
-        hook();
-      }
-    } catch (...) {
-      report(std::current_exception());
+    if (const std::exception_ptr error = hook ? escapeFrom(hook) : nullptr) {
+      report(error);
     }
   }
 };

@@ -1,16 +1,16 @@
 #include "core/fork.hpp"
 
-#include <mutex>
 #include <stdexcept>
 #include <vector>
 
 #include "core/immortal.hpp"
+#include "core/mutex.hpp"
 #include "core/text.hpp"
 
 namespace rota::detail {
 namespace {
 
-constinit std::mutex keptMutex;  // Guards what is kept for ever.
+constinit Mutex keptMutex;  // Guards what is kept for ever.
 [[maybe_unused]] const bool keptSurvivesFork = holdAcrossFork<keptMutex>();
 
 }  // namespace
@@ -32,7 +32,7 @@ void ForkWitness::requireSameProcess(std::string_view executor) const {
 }
 
 void keepForEver(std::any inherited) noexcept {
-  const std::lock_guard lock(keptMutex);
+  const Lock lock(keptMutex);
   static const Immortal<std::vector<std::any>> kept;
   kept->push_back(std::move(inherited));
 }

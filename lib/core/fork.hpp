@@ -1,24 +1,12 @@
 #pragma once
 
-#include <pthread.h>
-
 #include <any>
 #include <atomic>
 #include <string_view>
 
+#include "platform/at_fork.hpp"
+
 namespace rota::detail {
-
-inline void inChildAfterFork(void (*handler)()) noexcept {
-  pthread_atfork(nullptr, nullptr, handler);
-}
-
-/// Has each `fork()` wait for a mutex of the whole process, so that the child finds it free and
-/// what it guards whole. Call it once, at load: the child would inherit a later call half done.
-template <auto& mutex>
-bool holdAcrossFork() noexcept {
-  const auto unlock = [] { mutex.unlock(); };
-  return pthread_atfork([] { mutex.lock(); }, unlock, unlock) == 0;
-}
 
 /// Tells whether its owner was made in this process or inherited through `fork()`, in which case
 /// its threads are gone and its locks may be held for ever.

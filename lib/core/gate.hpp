@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cstdint>
 
-#include "core/fence.hpp"
 #include "core/spin.hpp"
+#include "platform/fence.hpp"
 
 namespace rota::detail {
 
@@ -75,7 +76,9 @@ class Gate {
   }
   static void leaseLane() noexcept;
 
-  static constinit inline thread_local unsigned ownLane = noLane;
+  static constinit thread_local unsigned ownLane;
+  // A bit for each lane that has an owner. It orders one owner's stores before the next one's.
+  static constinit std::atomic<std::uint32_t> leased;
 
   std::array<Lane, sharedLane + 1> lanes_{};
 };

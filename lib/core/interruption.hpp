@@ -1,7 +1,9 @@
 #pragma once
 
 // Turning Boost's interruption off and on. Boost's own guards look the thread up several times at
-// each turn, which would be a tenth of what a worker spends on a task, so these hold its switch.
+// each turn, so these hold its switch.
+//
+// Gain: with Boost's guards the batch and thenApply rows cost 1.1 times as much.
 
 #include <utility>
 
@@ -22,10 +24,9 @@ class NoInterruption {
  private:
   friend class LastingNoInterruption;
 
-  /// In future/interruption_switch.cpp, since only that folder may look inside Boost.
   static bool& findSwitch() noexcept;
 
-  static constinit inline thread_local bool* knownSwitch = nullptr;
+  static constinit thread_local bool* knownSwitch;
 
   bool& switch_;  // Only its own thread touches it.
   const bool wasOn_;

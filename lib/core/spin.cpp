@@ -1,29 +1,32 @@
 #include "core/spin.hpp"
 
 #include <chrono>
+#include <thread>
 
-#include "core/processors.hpp"
+#include "platform/thread_traits.hpp"
 
 namespace rota::detail {
 
 bool spinningCanPay() noexcept {
-  static const bool several = processorsInAffinityMask() > 1;
+  static const bool several = ThreadTraits::ofProcess().processors() > 1;
   return several;
 }
+
+namespace {
+
+// At load, so that no fork() finds it half made.
+[[maybe_unused]] const bool spinningPaidAtLoad = spinningCanPay();
+
+}  // namespace
 
 void Backoff::wait() noexcept {
   constexpr unsigned firstPauses = 32;
   constexpr unsigned spins = 4;
-  constexpr unsigned yields = 256;
   if (steps_ < spins && spinningCanPay()) {
-    relax(firstPauses << steps_);
-  } else if (steps_ < spins + yields) {
-    std::this_thread::yield();  // The other thread has lost its core,
+    relax(firstPauses << steps_++);
   } else {
-    std::this_thread::sleep_for(std::chrono::microseconds(50));  // perhaps to our higher priority.
-    return;
+    std::this_thread::sleep_for(std::chrono::microseconds(20));  // The other has lost its core.
   }
-  ++steps_;
 }
 
 }  // namespace rota::detail

@@ -1,39 +1,24 @@
 #pragma once
 
-#include <rota/core/detail/cache.hpp>
+// Waiting without sleeping. Nothing here yields: on a busy host a yield hands a neighbour a whole
+// time slice, where a thread that sleeps is woken ahead of it.
 
 #include <algorithm>
-#include <atomic>
-#include <cstdint>
-#include <thread>
+
+#include "platform/processor.hpp"
 
 namespace rota::detail {
 
-/// Burns a few tens of nanoseconds for each of `times`, without touching memory.
-inline void relax(unsigned times) noexcept {
-#if defined(__x86_64__) || defined(__i386__)
-  // A pause takes from 10 to 140 cycles, by the processor, so counting them would not do.
-  constexpr std::uint64_t cyclesEach = 64;
-  const std::uint64_t start = __builtin_ia32_rdtsc();
-  do {
-    __builtin_ia32_pause();
-  } while (__builtin_ia32_rdtsc() - start < times * cyclesEach);
-#elif defined(__aarch64__)
-  for (unsigned i = 0; i < times; ++i) {
-    asm volatile("isb");
-  }
-#endif
-}
-
-/// False on one CPU, where whoever is awaited cannot run while we spin.
+/// False if the process has one CPU, where whoever is awaited cannot run while we spin.
 bool spinningCanPay() noexcept;
 
 /// Polls for a while before its thread goes to sleep, for as long as that has been paying.
 ///
 /// A sleep and a wake-up cost tens of microseconds, so the spin must outlast them: two threads that
 /// answer each other could otherwise never leave the slow rhythm of waking each other. A spin that
-/// long would be most of the CPU of a lightly loaded pool, so each one that fails doubles the
-/// number of waits that go without. It counts rounds, and asks no clock the time.
+/// long would be most of the CPU of a lightly loaded pool, and is wasted on a thread that waits for
+/// this very core. So each one that fails doubles the number of waits that go without. It counts
+/// rounds, and asks no clock the time.
 class Spinner {
  public:
   template <class Predicate>
@@ -51,9 +36,6 @@ class Spinner {
         penalty_ /= 2;
         return true;
       }
-      if (round % roundsPerYield == 0) {
-        std::this_thread::yield();  // Whoever is awaited may be waiting for this very core.
-      }
     }
     skips_ = penalty_;
     penalty_ = std::min(2 * penalty_ + 1, mostSkips);
@@ -65,7 +47,6 @@ class Spinner {
   // widely enough for a busy producer to finish a batch in between.
   static constexpr unsigned pausesPerRound = 16;
   static constexpr unsigned rounds = 128;
-  static constexpr unsigned roundsPerYield = 4;
   static constexpr unsigned mostSkips = 127;
 
   unsigned skips_ = 0;
@@ -80,23 +61,6 @@ class Backoff {
 
  private:
   unsigned steps_ = 0;
-};
-
-/// A lock for sections of a few instructions. It costs one locked instruction where a mutex costs
-/// two, since nobody sleeps on it and so letting go wakes nobody.
-class BriefMutex {
- public:
-  void lock() noexcept {
-    for (Backoff backoff; held_.exchange(true, std::memory_order_acquire);) {
-      do {
-        backoff.wait();
-      } while (held_.load(std::memory_order_relaxed));
-    }
-  }
-  void unlock() noexcept { held_.store(false, std::memory_order_release); }
-
- private:
-  std::atomic<bool> held_{false};  // The release in unlock() pairs with the acquire in lock().
 };
 
 }  // namespace rota::detail

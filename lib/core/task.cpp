@@ -10,21 +10,6 @@
 namespace rota::detail {
 namespace {
 
-/// The control of a task that has no future.
-class Labelled final : public TaskControl {
- public:
-  std::exception_ptr run() override {
-    callable();
-    return nullptr;
-  }
-  void drop() noexcept override {}
-  [[nodiscard]] bool hasFuture() const noexcept override { return false; }
-  // Nobody can claim it out of a queue, so the executor need not be kept for that.
-  [[nodiscard]] bool owns(const ExecutorCore& /*executor*/) const noexcept override { return true; }
-
-  Task callable;
-};
-
 void runTicket(void* storage) {
   TaskControl& control = *TaskAccess::ticket(storage);
   if (control.claim()) {
@@ -51,7 +36,7 @@ Task makeTicket(boost::shared_ptr<TaskControl> control) noexcept {
 
 TaskControl& ensureControl(Task& task) {
   if (controlOf(task) == nullptr) {
-    auto control = boost::make_shared<Labelled>();
+    auto control = boost::make_shared<BareTask>();
     control->callable = std::move(task);
     task = makeTicket(std::move(control));
   }
@@ -59,11 +44,11 @@ TaskControl& ensureControl(Task& task) {
 }
 
 Task* callableOf(Task& task) noexcept {
-  TaskControl* control = controlOf(task);
-  if (control == nullptr) {
+  if (controlOf(task) == nullptr) {
     return &task;
   }
-  return control->hasFuture() ? nullptr : &static_cast<Labelled*>(control)->callable;
+  BareTask* const bare = bareTaskOf(task);
+  return bare != nullptr ? &bare->callable : nullptr;
 }
 
 void throwEmptyCallable(const char* name) {

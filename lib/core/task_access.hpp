@@ -9,15 +9,27 @@
 
 namespace rota::detail {
 
-struct TaskExtras {
+/// What few queue entries need to say about themselves.
+struct TaskLabel {
   std::string name;
-  Task decorated;                           ///< What `decorate` made of a future's callable.
-  bool called = false;                      ///< Whether that has called the callable,
-  std::exception_ptr thrown;                ///< and what it threw, should the wrapper swallow it.
-  std::shared_ptr<ExecutorCore> host;       ///< Keeps alive the executor that a claim must tell.
-  std::weak_ptr<ExecutorCore> decoratedBy;  ///< The pool that decorated it and then refused it.
-  TimePoint queuedAt;                       ///< Set under `timeTasks`.
-  bool pinned = false;                      ///< `discardOldest` must leave it.
+  TimePoint queuedAt;                  ///< Set under `timeTasks`.
+  std::shared_ptr<ExecutorCore> host;  ///< Keeps alive the queue that a claim must tell.
+};
+
+/// The control of a task that has no future.
+class BareTask final : public TaskControl {
+ public:
+  std::exception_ptr run() override {
+    callable();
+    return nullptr;
+  }
+  void drop() noexcept override {}
+  [[nodiscard]] bool hasFuture() const noexcept override { return false; }
+  // Nobody can claim it out of a queue, so the executor need not be kept for that.
+  [[nodiscard]] bool owns(const ExecutorCore& /*executor*/) const noexcept override { return true; }
+
+  Task callable;
+  std::weak_ptr<ExecutorCore> decoratedBy;  ///< The executor that decorated it and then refused it.
 };
 
 /// The library's view inside a `Task`.
@@ -39,6 +51,11 @@ struct TaskAccess {
     return task.ops_ == &ticketOps ? ticket(task.storage_.data()).get() : nullptr;
   }
 
+  /// The same, to keep after the task has gone.
+  static Ticket sharedControl(const Task& task) noexcept {
+    return task.ops_ == &ticketOps ? ticket(task.storage_.data()) : nullptr;
+  }
+
   /// Whether it is a bare callable, and none of the user's code runs but the call itself.
   static bool isTrivial(const Task& task) noexcept {
     return task.ops_->relocate == nullptr && task.ops_->destroy == nullptr;
@@ -52,12 +69,24 @@ inline TaskControl* controlOf(const Task& task) noexcept {
   return TaskAccess::control(task);
 }
 
+/// Null unless the task has a control and no future.
+inline BareTask* bareTaskOf(const Task& task) noexcept {
+  TaskControl* control = controlOf(task);
+  return control == nullptr || control->hasFuture() ? nullptr : static_cast<BareTask*>(control);
+}
+
+/// Whether somebody has claimed the task, so that this is only its leftover ticket.
+inline bool isDead(const Task& task) noexcept {
+  const TaskControl* control = controlOf(task);
+  return control != nullptr && control->isClaimed();
+}
+
 inline int priorityOf(const Task& task) noexcept {
   const TaskControl* control = controlOf(task);
   return control == nullptr ? 0 : control->priority();
 }
 
-/// Gives a bare callable a control, with no future, so that it can carry options and extras.
+/// Gives a bare callable a control, with no future, so that it can carry options and a label.
 TaskControl& ensureControl(Task& task);
 
 /// The user's callable inside a task that has no future; null if it has one.

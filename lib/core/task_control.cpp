@@ -2,64 +2,102 @@
 
 #include <rota/core/detail/executor_core.hpp>
 
+#include "core/assert.hpp"
 #include "core/chaos.hpp"
 #include "core/task_access.hpp"
 
 namespace rota::detail {
 
+/// Its address stands for the thread. Like every variable of the library's that has one instance,
+/// it is defined in a source file: an inline one would be shared by two plug-ins that each have a
+/// copy of rota, while the others were not.
+constinit thread_local std::uint64_t threadToken = 0;
+
 TaskControl::~TaskControl() {
-  delete extrasIfAny();
+  delete labelIfAny();
 }
 
-bool TaskControl::enterQueue(ExecutorCore& executor) {
-  if (!owns(executor)) {
-    extras().host = executor.shared_from_this();
+std::uintptr_t TaskControl::claimedByThisThread() noexcept {
+  return reinterpret_cast<std::uintptr_t>(&threadToken) | claimed;
+}
+
+bool TaskControl::isClaimedByThisThread() const noexcept {
+  return place_.load() == claimedByThisThread();
+}
+
+bool TaskControl::enterQueue(TaskQueue& queue) {
+  if (!owns(queue.owner())) {
+    label().host = queue.owner().shared_from_this();
   }
-  void* loose = nullptr;
-  return place_.compare_exchange_strong(loose, &executor);
+  std::uintptr_t place = loose;
+  if (!place_.compare_exchange_strong(place, reinterpret_cast<std::uintptr_t>(&queue))) {
+    ROTA_ASSERT((place & claimed) != 0);
+    return false;
+  }
+  enteredQueue();
+  return true;
 }
 
-bool TaskControl::leaveQueue() noexcept {
-  void* place = place_.load(std::memory_order_relaxed);
-  return place != this && place_.compare_exchange_strong(place, nullptr);
+bool TaskControl::leaveQueue(Exit exit) noexcept {
+  std::uintptr_t place = place_.load(std::memory_order_relaxed);
+  ROTA_ASSERT(place != loose && place != assigned);
+  return (place & claimed) == 0 &&
+         place_.compare_exchange_strong(place, exit == Exit::toWorker ? assigned : loose);
+}
+
+void TaskControl::assign() noexcept {
+  std::uintptr_t place = loose;
+  place_.compare_exchange_strong(place, assigned);
+  ROTA_ASSERT(place == loose || (place & claimed) != 0);
+}
+
+void TaskControl::handBack() noexcept {
+  std::uintptr_t place = assigned;
+  place_.compare_exchange_strong(place, loose);
+  handedBack();
 }
 
 bool TaskControl::claim() noexcept {
-  void* place = place_.exchange(this);
-  if (place != nullptr && place != this) {
+  std::uintptr_t place = place_.load();
+  do {
+    if ((place & claimed) != 0) {
+      return false;
+    }
+  } while (!place_.compare_exchange_weak(place, claimedByThisThread()));
+  if (place != loose && place != assigned) {
     chaos();
-    static_cast<ExecutorCore*>(place)->taskWithdrawn();
+    reinterpret_cast<TaskQueue*>(place)->taskWithdrawn();  // NOLINT(performance-no-int-to-ptr)
   }
-  return place != this;
+  return true;
 }
 
-bool TaskControl::claimFrom(ExecutorCore& executor) noexcept {
-  void* place = &executor;
-  if (!place_.compare_exchange_strong(place, this)) {
+bool TaskControl::claimFrom(TaskQueue& queue) noexcept {
+  auto place = reinterpret_cast<std::uintptr_t>(&queue);
+  if (!place_.compare_exchange_strong(place, claimedByThisThread())) {
     return false;
   }
   chaos();
-  executor.taskWithdrawn();
+  queue.taskWithdrawn();
   return true;
 }
 
 void TaskControl::setOptions(TaskOptions options) {
   if (!options.name.empty()) {
-    extras().name = std::move(options.name);
+    label().name = std::move(options.name);
   }
   priority_ = options.priority;
 }
 
 std::string_view TaskControl::name() const noexcept {
-  const TaskExtras* found = extrasIfAny();
+  const TaskLabel* found = labelIfAny();
   return found == nullptr ? std::string_view() : found->name;
 }
 
-TaskExtras& TaskControl::extras() {
-  if (extrasIfAny() == nullptr) {
-    extras_.store(new TaskExtras, std::memory_order_release);
+TaskLabel& TaskControl::label() {
+  if (labelIfAny() == nullptr) {
+    label_.store(new TaskLabel, std::memory_order_release);
   }
-  return *extrasIfAny();
+  return *label_.load(std::memory_order_relaxed);
 }
 
 }  // namespace rota::detail

@@ -1,15 +1,21 @@
 #include "core/task_frame.hpp"
 
+#include <exception>
 #include <utility>
 
+#include "core/assert.hpp"
 #include "core/chaos.hpp"
 
 namespace rota::detail {
 
-TaskFrame::TaskFrame(const TaskControl* task, const Environment& environment,
-                     bool interruptible) noexcept
-    : task_(task), environment_(environment), outer_(std::exchange(innermost, this)) {
+constinit thread_local TaskFrame* TaskFrame::innermost = nullptr;
+
+TaskFrame::TaskFrame(StopState& stop, const Environment& environment, bool interruptible) noexcept
+    : stop_(stop), environment_(environment), outer_(std::exchange(innermost, this)) {
   ThreadContext* thread = ThreadContext::current();
+  if (interruptible) {
+    exceptionsBeneath_ = std::uncaught_exceptions();
+  }
   if (interruptible && environment.interruptThreads && thread != nullptr &&
       thread->thread_ != nullptr) {
     thread_ = thread;
@@ -18,10 +24,15 @@ TaskFrame::TaskFrame(const TaskControl* task, const Environment& environment,
 }
 
 TaskFrame::~TaskFrame() {
+  ROTA_ASSERT(innermost == this);
   if (thread_ != nullptr) {
     handBackFlag();
   }
   innermost = outer_;
+}
+
+bool TaskFrame::isUnwinding() noexcept {
+  return std::uncaught_exceptions() > (innermost != nullptr ? innermost->exceptionsBeneath_ : 0);
 }
 
 void TaskFrame::takeOverFlag() noexcept {
@@ -30,7 +41,7 @@ void TaskFrame::takeOverFlag() noexcept {
     thread_->target_ = this;
     return;
   }
-  const std::lock_guard lock(thread_->mutex_);
+  const Lock lock(thread_->mutex_);
   thread_->target_ = this;
   if (thread_->takeInterrupt()) {
     outerTarget_->interruptHeld_ = true;
@@ -39,10 +50,11 @@ void TaskFrame::takeOverFlag() noexcept {
 }
 
 void TaskFrame::handBackFlag() noexcept {
-  std::unique_lock lock(thread_->mutex_, std::defer_lock);
+  std::optional<Lock<Mutex>> lock;
   if (outerTarget_ != nullptr) {
-    lock.lock();
+    lock.emplace(thread_->mutex_);
   }
+  ROTA_ASSERT(thread_->target_ == this);
   thread_->target_ = outerTarget_;
   if (interruptSent_) {
     thread_->takeInterrupt();
@@ -55,34 +67,13 @@ void TaskFrame::handBackFlag() noexcept {
   thread_->interruptIfStopping();
 }
 
-bool TaskFrame::isInside(const TaskControl& task) noexcept {
-  const TaskFrame* frame = innermost;
-  while (frame != nullptr && frame->task_ != &task) {
-    frame = frame->outer_;
-  }
-  return frame != nullptr;
-}
-
 std::stop_token TaskFrame::stopToken() {
-  if (!source_.stop_possible()) {
-    std::stop_source source;
-    {
-      const std::lock_guard lock(stopMutex_);
-      source_ = source;
-    }
-    if (stopped_.load()) {
-      source.request_stop();
-    } else if (const ThreadContext* thread = ThreadContext::current()) {
-      onShutdownNow_.emplace(thread->stopToken(), Forward{std::move(source)});
-    }
+  const std::stop_source source = stop_.source();
+  if (const ThreadContext* thread = ThreadContext::current();
+      thread != nullptr && !onShutdownNow_) {
+    onShutdownNow_.emplace(thread->stopToken(), Forward{source});
   }
-  return source_.get_token();
-}
-
-std::stop_source TaskFrame::requestStop() noexcept {
-  const std::lock_guard lock(stopMutex_);
-  stopped_.store(true);
-  return source_;
+  return source.get_token();
 }
 
 void TaskFrame::interrupt() noexcept {
@@ -90,7 +81,7 @@ void TaskFrame::interrupt() noexcept {
     return;
   }
   chaos();
-  const std::lock_guard lock(thread_->mutex_);
+  const Lock lock(thread_->mutex_);
   if (thread_->target_ == this) {
     interruptSent_ = true;
     thread_->interrupt();

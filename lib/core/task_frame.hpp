@@ -1,9 +1,7 @@
 #pragma once
 
-#include <rota/core/detail/task_control.hpp>
+#include <rota/core/detail/stop_state.hpp>
 
-#include <atomic>
-#include <mutex>
 #include <optional>
 #include <stop_token>
 
@@ -12,7 +10,9 @@
 
 namespace rota::detail {
 
-/// One task on a thread's stack, and the way that a cancellation reaches that task alone.
+/// One stretch of a task on a thread's stack: what `this_task` answers from, and the way that an
+/// interrupt reaches that task alone. A plain task has one. A stolen fork will open one with its
+/// call's stop state, and a coroutine one at each resumption.
 ///
 /// A thread has one interrupt flag but may hold several tasks, as when a waiter runs the task that
 /// it waits for. The flag belongs to the innermost interruptible frame; an interrupt for an outer
@@ -25,14 +25,14 @@ namespace rota::detail {
 class TaskFrame {
  public:
   /// Turns interruption off, except inside `call`.
-  TaskFrame(const TaskControl* task, const Environment& environment, bool interruptible) noexcept;
+  TaskFrame(StopState& stop, const Environment& environment, bool interruptible) noexcept;
   TaskFrame(const TaskFrame&) = delete;
   TaskFrame& operator=(const TaskFrame&) = delete;
   ~TaskFrame();
 
   static TaskFrame* current() noexcept { return innermost; }
-  /// Whether the calling thread is somewhere inside `task`.
-  static bool isInside(const TaskControl& task) noexcept;
+  /// Whether an exception is on its way out of the innermost task, or of a thread that runs none.
+  static bool isUnwinding() noexcept;
 
   template <class Callable>
   void call(const Callable& callable) {
@@ -44,14 +44,11 @@ class TaskFrame {
   }
 
   [[nodiscard]] const Environment& environment() const noexcept { return environment_; }
-  [[nodiscard]] bool stopRequested() const noexcept { return stopped_.load(); }
+  [[nodiscard]] bool isInterruptible() const noexcept { return thread_ != nullptr; }
+  [[nodiscard]] bool stopRequested() const noexcept { return stop_.isRequested(); }
+  /// The stop state's token, which from now on the thread's `shutdownNow` fires too.
   [[nodiscard]] std::stop_token stopToken();
 
-  /// Waits out any stop callback that `shutdownNow` is running, so that the destructor need not.
-  void unhookStopToken() noexcept { onShutdownNow_.reset(); }
-
-  /// From any thread. Returns the source to fire, which runs callbacks, once no lock is held.
-  [[nodiscard]] std::stop_source requestStop() noexcept;
   /// From any thread.
   void interrupt() noexcept;
 
@@ -64,24 +61,20 @@ class TaskFrame {
   void takeOverFlag() noexcept;
   void handBackFlag() noexcept;
 
-  static constinit inline thread_local TaskFrame* innermost = nullptr;
+  static constinit thread_local TaskFrame* innermost;
 
   const NoInterruption quiet_;
-  const TaskControl* const task_;
+  StopState& stop_;
   const Environment& environment_;
   TaskFrame* const outer_;
   ThreadContext* thread_ = nullptr;  // Null unless this frame can be interrupted.
   TaskFrame* outerTarget_ = nullptr;
+  int exceptionsBeneath_ = 0;
 
   // Guarded by the thread's mutex.
   bool interruptHeld_ = false;
   bool interruptSent_ = false;
 
-  // A stop_source allocates, so it is made only when asked for. The mutex orders that against
-  // requestStop(); stopped_ is written under it, and atomic for the task's own polling.
-  std::mutex stopMutex_;
-  std::atomic<bool> stopped_{false};
-  std::stop_source source_{std::nostopstate};
   std::optional<std::stop_callback<Forward>> onShutdownNow_;
 };
 

@@ -46,7 +46,7 @@ void sleepFor(Duration duration) {
   }
   detail::Timekeeper& time = detail::keeperOf(currentClock());
   const TimePoint deadline = detail::after(time.now(), duration);
-  const detail::Waiter waiter;
+  const detail::Waiter waiter(detail::WaitKind::bounded);
   const std::stop_callback wake(stopToken(), [&waiter] { waiter.parker().unpark(); });
   while (!stopRequested()) {
     if (time.now() >= deadline) {
@@ -54,7 +54,9 @@ void sleepFor(Duration duration) {
     }
     time.sleepUntil(waiter.parker(), deadline);
   }
-  throw Cancelled();
+  if (!TaskFrame::isUnwinding()) {
+    throw Cancelled();
+  }
 }
 
 }  // namespace rota::this_task

@@ -1,14 +1,18 @@
 #include "core/thread_context.hpp"
 
-#include <pthread.h>
-#ifdef __linux__
-#include <sys/prctl.h>
-#endif
-
-#include <algorithm>
-#include <array>
+#include "core/assert.hpp"
+#include "platform/thread_traits.hpp"
 
 namespace rota::detail {
+
+constinit thread_local ThreadContext* ThreadContext::instance = nullptr;
+
+ThreadContext::ThreadContext(Role role, Parker& parker, Clock& clock, boost::thread* thread,
+                             std::stop_token stop) noexcept
+    : role_(role), parker_(parker), clock_(clock), thread_(thread), stop_(std::move(stop)) {
+  ROTA_ASSERT(instance == nullptr);
+  instance = this;
+}
 
 void ThreadContext::interrupt() noexcept {
   thread_->interrupt();
@@ -30,29 +34,13 @@ bool ThreadContext::takeInterrupt() noexcept {
   }
 }
 
-void nameThisThread([[maybe_unused]] std::string_view prefix,
-                    [[maybe_unused]] std::string_view suffix) noexcept {
-#ifdef __linux__
-  constexpr std::size_t limit = 15;
-  suffix = suffix.substr(0, limit);
-  std::size_t kept = std::min(prefix.size(), limit - suffix.size());
-  const auto continuesCharacter = [](char c) { return (static_cast<unsigned char>(c) >> 6) == 2; };
-  while (kept > 0 && kept < prefix.size() && continuesCharacter(prefix[kept])) {
-    --kept;
-  }
-  std::array<char, limit + 1> name{};
-  const auto isControl = [](char c) { return static_cast<unsigned char>(c) < ' '; };
-  std::ranges::copy(
-      suffix,
-      std::ranges::replace_copy_if(prefix.substr(0, kept), name.begin(), isControl, '?').out);
-  pthread_setname_np(pthread_self(), name.data());
-#endif
-}
-
-void wakePunctually() noexcept {
-#ifdef __linux__
-  [[maybe_unused]] static thread_local const int once = prctl(PR_SET_TIMERSLACK, 1UL);
-#endif
+boost::thread startOwnThread(std::function<void()> body) {
+  const BlockedSignals blocked;
+  // The handle would otherwise keep the body, and so its owner, for as long as it lives.
+  return boost::thread([once = std::move(body)]() mutable {
+    ThreadTraits::ofProcess().adopt();
+    std::exchange(once, nullptr)();
+  });
 }
 
 }  // namespace rota::detail

@@ -5,12 +5,12 @@
 
 #include <boost/thread/thread_only.hpp>
 
-#include <mutex>
+#include <functional>
 #include <stop_token>
-#include <string_view>
 #include <utility>
 
 #include "core/interruption.hpp"
+#include "core/mutex.hpp"
 #include "core/parker.hpp"
 
 namespace rota::detail {
@@ -21,12 +21,11 @@ class TaskFrame;
 /// Lives on that thread's stack, and keeps interruption off except inside a task's callable.
 class ThreadContext {
  public:
+  enum class Role { worker, timer };
+
   /// `thread` is null if the thread is never to be interrupted. `stop` fires on `shutdownNow`.
-  ThreadContext(Parker& parker, Clock& clock, boost::thread* thread = nullptr,
-                std::stop_token stop = {}) noexcept
-      : parker_(parker), clock_(clock), thread_(thread), stop_(std::move(stop)) {
-    instance = this;
-  }
+  ThreadContext(Role role, Parker& parker, Clock& clock, boost::thread* thread = nullptr,
+                std::stop_token stop = {}) noexcept;
   ThreadContext(const ThreadContext&) = delete;
   ThreadContext& operator=(const ThreadContext&) = delete;
   ~ThreadContext() { instance = nullptr; }
@@ -34,6 +33,7 @@ class ThreadContext {
   /// Null on a thread that the library did not start.
   static ThreadContext* current() noexcept { return instance; }
 
+  [[nodiscard]] Role role() const noexcept { return role_; }
   [[nodiscard]] Parker& parker() const noexcept { return parker_; }
   [[nodiscard]] Clock& clock() const noexcept { return clock_; }
   [[nodiscard]] const std::stop_token& stopToken() const noexcept { return stop_; }
@@ -54,8 +54,9 @@ class ThreadContext {
   /// Clears the thread's interrupt flag, and says whether it was set.
   bool takeInterrupt() noexcept;
 
-  static constinit inline thread_local ThreadContext* instance = nullptr;
+  static constinit thread_local ThreadContext* instance;
 
+  const Role role_;
   Parker& parker_;
   Clock& clock_;
   boost::thread* const thread_;
@@ -64,14 +65,12 @@ class ThreadContext {
 
   // The frame that an interrupt of this thread would reach. Cancellers read it under the mutex, and
   // this thread writes it under the mutex whenever a canceller could know of any of its frames.
-  std::mutex mutex_;
+  Mutex mutex_;
   TaskFrame* target_ = nullptr;
 };
 
-/// Names the thread for top and gdb, shortening `prefix` so that `suffix` survives.
-void nameThisThread(std::string_view prefix, std::string_view suffix) noexcept;
-
-/// Linux lets a thread's sleeps overrun by 50 µs unless told otherwise. Only the first call costs.
-void wakePunctually() noexcept;
+/// Starts a thread that runs none of the user's tasks. It blocks every asynchronous signal and has
+/// the process's usual settings, whoever starts it. `body` is destroyed on that thread.
+[[nodiscard]] boost::thread startOwnThread(std::function<void()> body);
 
 }  // namespace rota::detail

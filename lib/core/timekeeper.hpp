@@ -1,12 +1,9 @@
 #pragma once
 
 #include <rota/core/clock.hpp>
-#include <rota/core/detail/wait_list.hpp>
-
-#include <memory>
-#include <mutex>
 
 #include "core/parker.hpp"
+#include "core/signal.hpp"
 
 namespace rota::detail {
 
@@ -27,19 +24,12 @@ class Timekeeper {
   /// Where threads on this clock are counted while they are awake. Null for real time.
   [[nodiscard]] virtual Activity* activity() noexcept { return nullptr; }
 
-  /// Makes sure that `wallWatchers` hear of each step of the wall clock from now on.
+  /// Makes sure that `wallStepped` is notified of each step of the wall clock from now on.
   virtual void watchWallClock() {}
+  [[nodiscard]] Signal& wallStepped() noexcept { return wallStepped_; }
 
-  void wallClockStepped() noexcept {
-    const std::lock_guard lock(mutex);
-    wallWatchers.notifyAll();
-  }
-
-  std::mutex mutex;  ///< Guards the members below.
-  WaitList wallWatchers;
-  // Kept here for timer/, which alone knows the type. Only the real clock owns its thread.
-  std::weak_ptr<void> timeoutThread;
-  std::shared_ptr<void> lastingTimeoutThread;
+ private:
+  Signal wallStepped_;
 };
 
 }  // namespace rota::detail

@@ -1,31 +1,42 @@
 #include <rota/core/detail/wait_list.hpp>
 
-#include "core/parker.hpp"
+#include "core/assert.hpp"
 
 namespace rota::detail {
 
-void WaitList::notifyAll() const noexcept {
-  for (const Entry* entry = first_.load(); entry != nullptr; entry = entry->next) {
-    entry->parker->unpark();
+bool WaitList::hasOneOf(const void* owner) const noexcept {
+  const Watcher* watcher = first_.load();
+  while (watcher != nullptr && watcher->owner_ != owner) {
+    watcher = watcher->next_;
   }
+  return watcher != nullptr;
 }
 
-void WaitList::add(Entry& entry) noexcept {
-  entry.next = first_.load();
-  if (entry.next != nullptr) {
-    entry.next->previous = &entry;
+void WaitList::add(Watcher& watcher) noexcept {
+  ROTA_ASSERT(watcher.previous_ == nullptr && first_.load() != &watcher);
+  watcher.next_ = first_.load();
+  if (watcher.next_ != nullptr) {
+    watcher.next_->previous_ = &watcher;
   }
-  first_.store(&entry);
+  first_.store(&watcher);
 }
 
-void WaitList::remove(Entry& entry) noexcept {
-  if (entry.next != nullptr) {
-    entry.next->previous = entry.previous;
+void WaitList::remove(Watcher& watcher) noexcept {
+  if (watcher.next_ != nullptr) {
+    watcher.next_->previous_ = watcher.previous_;
   }
-  if (entry.previous != nullptr) {
-    entry.previous->next = entry.next;
+  if (watcher.previous_ != nullptr) {
+    watcher.previous_->next_ = watcher.next_;
   } else {
-    first_.store(entry.next);
+    ROTA_ASSERT(first_.load() == &watcher);
+    first_.store(watcher.next_);
+  }
+  watcher.previous_ = nullptr;
+}
+
+void WaitList::notifyAll() const noexcept {
+  for (Watcher* watcher = first_.load(); watcher != nullptr; watcher = watcher->next_) {
+    watcher->alert();
   }
 }
 

@@ -6,7 +6,8 @@
 
 #include <utility>
 
-#include "core/thread_context.hpp"
+#include "core/interruption.hpp"
+#include "future/graph.hpp"
 
 namespace rota::detail {
 
@@ -14,7 +15,8 @@ namespace rota::detail {
 /// and so turns what would be recursion along a chain of any length into a loop.
 class Agenda {
  public:
-  Agenda() noexcept = default;
+  /// `wave` is the stop that this is part of, if any, which the stops that it causes then join.
+  explicit Agenda(StopWave* wave = nullptr) noexcept : wave_(wave) {}
   Agenda(const Agenda&) = delete;
   Agenda& operator=(const Agenda&) = delete;
 
@@ -26,20 +28,23 @@ class Agenda {
     while (!nodes_.empty()) {
       const auto [node, todo] = std::move(nodes_.back());
       nodes_.pop_back();
-      node->followUp(todo, *this);
+      followUp(*node, todo, *this);
     }
   }
 
-  void add(Node& node, const Node::FollowUp& todo) noexcept {
+  [[nodiscard]] StopWave* wave() const noexcept { return wave_; }
+
+  void add(Node& node, const FollowUp& todo) noexcept {
     try {
       nodes_.emplace_back(node.self(), todo);
     } catch (const std::bad_alloc&) {
-      node.self()->followUp(todo, *this);  // Stack is all that is left.
+      followUp(*node.self(), todo, *this);  // Stack is all that is left.
     }
   }
 
  private:
-  boost::container::small_vector<std::pair<NodePtr, Node::FollowUp>, 4> nodes_;
+  StopWave* const wave_;
+  boost::container::small_vector<std::pair<NodePtr, FollowUp>, 4> nodes_;
 };
 
 }  // namespace rota::detail

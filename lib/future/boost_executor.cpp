@@ -1,7 +1,8 @@
 #include <rota/future/boost_executor.hpp>
 
 #include "core/environment.hpp"
-#include "core/thread_context.hpp"
+#include "core/interruption.hpp"
+#include "core/task_access.hpp"
 #include "future/failure.hpp"
 
 namespace rota {
@@ -43,7 +44,11 @@ void BoostExecutor::execute(Task task) {
 void BoostExecutor::post(Task closure, boost::shared_ptr<detail::BoostStateBase> state) {
   const auto shared = std::make_shared<Closure>(std::move(closure), std::move(state));
   try {
-    core_->execute([shared] { std::exchange(shared->work, nullptr)(); });
+    Task task = [shared] { std::exchange(shared->work, nullptr)(); };
+    if (!shared->state) {
+      detail::ensureControl(task).markFollowOn();  // It is a step of `then`.
+    }
+    core_->execute(std::move(task));
   } catch (...) {
     shared->refusal = std::current_exception();
   }

@@ -1,38 +1,107 @@
 #include <rota/future/detail/continuation.hpp>
 
-#include "core/task_access.hpp"
+#include <boost/container/small_vector.hpp>
+
+#include "core/waiter.hpp"
 #include "future/agenda.hpp"
+#include "future/dispatch.hpp"
 #include "future/failure.hpp"
 
 namespace rota::detail {
 
+/// A composing step that is being started on this thread.
+///
+/// A loop through such steps over ready futures starts each inside the one before. So past a
+/// certain depth the next is put off until the enclosing one has returned, or is about to wait.
+class Continuation::Nesting final : WaitObserver {
+ public:
+  static void start(Continuation& step, Agenda& agenda) noexcept {
+    if (innermost == nullptr || innermost->depth_ < deepest || !innermost->putOff(step)) {
+      Nesting nesting;
+      step.start(agenda);
+      nesting.startThosePutOff();
+    }
+  }
+
+ private:
+  static constexpr unsigned deepest = 32;
+
+  Nesting() noexcept
+      : outer_(std::exchange(innermost, this)),
+        depth_(outer_ != nullptr ? outer_->depth_ + 1 : 1) {}
+  ~Nesting() { innermost = outer_; }
+
+  bool putOff(Continuation& step) noexcept {
+    try {
+      putOff_.emplace_back(step.node().self(), &step);
+      return true;
+    } catch (const std::bad_alloc&) {
+      return false;
+    }
+  }
+
+  void startThosePutOff() noexcept {
+    const NoInterruption quiet;
+    while (!putOff_.empty()) {
+      for (const boost::shared_ptr<Continuation>& step : std::exchange(putOff_, {})) {
+        Agenda agenda;
+        step->start(agenda);
+      }
+    }
+  }
+
+  // What runs during a wait starts afresh.
+  void waitBegins(WaitKind /*kind*/) noexcept override {
+    if (innermost == this) {
+      innermost = nullptr;
+      startThosePutOff();
+    }
+  }
+  void waitEnds() noexcept override {
+    if (innermost == nullptr) {
+      innermost = this;
+    }
+  }
+
+  static constinit thread_local Nesting* innermost;
+
+  Nesting* const outer_;
+  const unsigned depth_;
+  boost::container::small_vector<boost::shared_ptr<Continuation>, 1> putOff_;
+};
+
+constinit thread_local Continuation::Nesting* Continuation::Nesting::innermost = nullptr;
+
 void Continuation::follow(NodePtr source) noexcept {
+  if (!source->isDone()) {
+    node().markFollowOn();
+  }
   link_.source = std::move(source);
-  node().expectSources(1);
+  node().vertex().expectSources(1);
   Agenda agenda;
-  link_.source->listen(link_, {node().self(), this}, agenda);
+  listen(link_, {node().self(), this}, agenda);
 }
 
 void Continuation::sourceDone(Link& link, Agenda& agenda) noexcept {
   const Outcome outcome = link.source->outcome();
-  const bool runs = when_ == When::always ||
-                    outcome == (when_ == When::onValue ? Outcome::value : Outcome::failure);
-  if (runs && onExecutor_) {
-    node().launch(&agenda);
+  if (when_ == When::always ||
+      outcome == (when_ == When::onValue ? Outcome::value : Outcome::failure)) {
+    composes_ ? Nesting::start(*this, agenda) : start(agenda);
+  } else if (!node().claim()) {
     return;
-  }
-  if (!node().claim()) {
-    return;
-  }
-  if (!runs && outcome != Outcome::value) {
+  } else if (outcome == Outcome::value) {
+    node().runInline(agenda, false);  // It only hands the value on: none of the user's code runs.
+  } else {
     node().finish(link.source->failure(), agenda);
-    return;
   }
-  if (TaskExtras* notes = node().extrasIfAny(); !runs && notes != nullptr) {
-    notes->decorated =
-        nullptr;  // The step only hands the value on, and none of the user's code runs.
+}
+
+void Continuation::start(Agenda& agenda) noexcept {
+  if (onExecutor_) {
+    launch(node(), &agenda);
+  } else if (node().claim()) {
+    node().runInline(agenda);
   }
-  node().runInline(agenda);
 }
 
 std::exception_ptr readError(Node& node) noexcept {

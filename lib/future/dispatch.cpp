@@ -1,83 +1,70 @@
-// How a node is handed to an executor, and what happens when that runs it or drops it.
-
-#include <rota/future/detail/node.hpp>
+#include "future/dispatch.hpp"
 
 #include <utility>
 
+#include "core/assert.hpp"
 #include "future/agenda.hpp"
 #include "future/failure.hpp"
 
 namespace rota::detail {
-namespace {
 
-/// The node that this thread is handing to an executor.
-///
-/// The executor may run or drop it before it returns. What follows from that must join the agenda
-/// of the caller, or a chain would recurse; and a drop must wait, as it may be part of an exception
-/// that should fail the node instead.
-struct Handover {
-  const Node* node;
-  Agenda* agenda;
-  bool dropped = false;
-};
+constinit thread_local Handover* Handover::innermost = nullptr;
 
-constinit thread_local Handover* handover = nullptr;
+Handover::Handover(const Node& node, Agenda& agenda) noexcept
+    : node_(node), agenda_(agenda), outer_(std::exchange(innermost, this)) {}
 
-Agenda& agendaFor(const Node& node, Agenda& otherwise) noexcept {
-  return handover != nullptr && handover->node == &node ? *handover->agenda : otherwise;
+Handover::~Handover() {
+  innermost = outer_;
 }
 
-}  // namespace
+Agenda& Handover::agendaFor(const Node& node, Agenda& otherwise) noexcept {
+  return innermost != nullptr && &innermost->node_ == &node ? innermost->agenda_ : otherwise;
+}
 
-bool Node::dispatch(ExecutorCore& executor, Task& ticket, Admission how, Agenda* agenda) {
+bool Handover::noteDropped(const Node& node) noexcept {
+  if (innermost == nullptr || &innermost->node_ != &node) {
+    return false;
+  }
+  innermost->dropped_ = true;
+  return true;
+}
+
+bool dispatch(Node& node, ExecutorCore& executor, Task& ticket, Admission how, Agenda* agenda) {
   Agenda own;
-  Handover current{this, agenda != nullptr ? agenda : &agendaFor(*this, own)};
-  Handover* const outer = std::exchange(handover, &current);
-  markLaunched();
-  bool taken = true;
+  Agenda& followUps = agenda != nullptr ? *agenda : Handover::agendaFor(node, own);
+  node.markLaunched();
   bool interrupted = false;
   FailurePtr failure;
   try {
-    taken = executor.admit(ticket, how);
-    failure = current.dropped ? Failure::cancellation() : nullptr;
+    const Handover handover(node, followUps);
+    if (!executor.admit(ticket, how)) {
+      if (handover.wasDropped()) {
+        ticket = makeTicket(node.self());  // A user's executor took it, and then threw.
+      }
+      return false;
+    }
+    failure = handover.wasDropped() ? Failure::cancellation() : nullptr;
   } catch (const boost::thread_interrupted&) {
     interrupted = boost::this_thread::interruption_enabled();
     failure = Failure::cancellation();
   } catch (...) {
-    failure = Failure::of(std::current_exception(), this);
+    failure = Failure::of(caught(), &node);
   }
-  handover = outer;
-  if (!failure) {
-    announceChange();
-  } else if (claim()) {
-    finish(failure, *current.agenda);
-  } else {
+  if (failure && node.claim()) {
+    node.finish(failure, followUps);
+  } else if (failure) {
     failure->dismiss();
   }
   if (interrupted) {
     throw boost::thread_interrupted();
   }
-  return taken;
+  return true;
 }
 
-void Node::launch(Agenda* agenda) {
-  if (!isClaimed()) {
-    Task ticket = makeTicket(self());
-    dispatch(*origin_, ticket, Admission::byPolicy, agenda);
-  }
-}
-
-[[gnu::flatten]] std::exception_ptr Node::run() noexcept {
-  Agenda own;
-  const FailurePtr failure = runCallable(true, agendaFor(*this, own));
-  return failure && !failure->isCancellation() ? failure->error() : nullptr;
-}
-
-void Node::drop() noexcept {
-  if (handover != nullptr && handover->node == this) {
-    handover->dropped = true;
-  } else {
-    cancelUnstarted();
+void launch(Node& node, Agenda* agenda) {
+  if (!node.isClaimed()) {
+    Task ticket = makeTicket(node.self());
+    dispatch(node, *node.origin(), ticket, Admission::byPolicy, agenda);
   }
 }
 

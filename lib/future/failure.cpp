@@ -19,6 +19,9 @@ FailurePtr lasting() noexcept {
   return {FailurePtr(), &*failure};
 }
 
+// At load, so that no fork() finds them half made.
+[[maybe_unused]] const bool lastingAtLoad = lasting<Cancelled>() && lasting<std::bad_alloc>();
+
 bool meansCancelled(const std::exception_ptr& error) noexcept {
   try {
     std::rethrow_exception(error);
@@ -51,8 +54,18 @@ FailurePtr Failure::cancellation() noexcept {
   return lasting<Cancelled>();
 }
 
-Failure::Failure(std::exception_ptr error, const Node* node)
-    : error_(std::move(error)),  // NOLINT(bugprone-throw-keyword-missing): it is being kept.
+FailurePtr Failure::brokenOff(const Node& node) noexcept {
+  try {
+    return boost::make_shared<Failure>(std::make_exception_ptr(Cancelled()), &node, true);
+  } catch (const std::bad_alloc&) {
+    node.environment().report(cancellation()->error(), &node);
+    return cancellation();
+  }
+}
+
+Failure::Failure(std::exception_ptr error, const Node* node, bool isCancellation)
+    : isCancellation_(isCancellation),
+      error_(std::move(error)),  // NOLINT(bugprone-throw-keyword-missing): it is being kept.
       read_(node == nullptr) {
   if (node != nullptr) {
     origin_ = node->origin();
@@ -88,7 +101,7 @@ std::exception_ptr Failure::error() const noexcept {
 }
 
 void Failure::reportIfUnread() const noexcept {
-  if (!read_.exchange(true, std::memory_order_relaxed)) {
+  if (!read_.load(std::memory_order_relaxed) && !read_.exchange(true, std::memory_order_relaxed)) {
     (origin_ ? origin_->environment() : Environment::plain()).report(error_, info_);
   }
 }

@@ -21,9 +21,12 @@ class Failure final : public BoostErrorBase, public boost::enable_shared_from_th
   /// Allocates nothing, so that cancelling cannot fail.
   static FailurePtr cancellation() noexcept;
 
+  /// A cancellation that nobody asked of `node`, and that is therefore reported if unread.
+  static FailurePtr brokenOff(const Node& node) noexcept;
+
   Failure(void (*raise)(), bool isCancellation) noexcept
       : raise_(raise), isCancellation_(isCancellation), read_(true) {}
-  Failure(std::exception_ptr error, const Node* node);
+  Failure(std::exception_ptr error, const Node* node, bool isCancellation = false);
   Failure(const Failure&) = delete;
   Failure& operator=(const Failure&) = delete;
   ~Failure() override { reportIfUnread(); }

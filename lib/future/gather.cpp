@@ -2,6 +2,7 @@
 
 #include <rota/core/errors.hpp>
 
+#include "core/assert.hpp"
 #include "core/chaos.hpp"
 #include "future/agenda.hpp"
 #include "future/failure.hpp"
@@ -15,16 +16,16 @@ void Gather::setTimeout(Duration timeout) {
 }
 
 void Gather::start() noexcept {
+  ROTA_ASSERT(added_ == links_.size());
   const boost::shared_ptr<Timeout> timeout = timeout_;
   const boost::shared_ptr<Listener> listener(node().self(), this);
-  const std::span<Link> known = sources().first(added_);
-  node().expectSources(known.size());
+  node().vertex().expectSources(links_.size());
   Agenda agenda;
-  for (Link& link : known) {
-    link.source->listen(link, listener, agenda);
+  for (Link& link : links_) {
+    listen(link, listener, agenda);
   }
   if (links_.empty()) {
-    decide(nullptr, nullptr, agenda);
+    conclude(nullptr, nullptr, agenda);
   }
   // Last, so that a result which is there already beats even a timeout of zero.
   try {
@@ -32,16 +33,8 @@ void Gather::start() noexcept {
       timeout->arm();
     }
   } catch (...) {
-    decide(nullptr, Failure::of(std::current_exception(), &node()), agenda);
+    conclude(nullptr, Failure::of(std::current_exception(), &node()), agenda);
   }
-}
-
-void Gather::addLate(const NodePtr& source) noexcept {
-  if (added_ == links_.size()) {
-    source->cancel(true);  // A decorator has called the first source's step a second time.
-    return;
-  }
-  node().addSource(links_[added_++], source, *this);
 }
 
 void Gather::sourceDone(Link& link, Agenda& agenda) noexcept {
@@ -49,11 +42,11 @@ void Gather::sourceDone(Link& link, Agenda& agenda) noexcept {
   const Outcome outcome = source.outcome();
   if (outcome == Outcome::value) {
     if (goal_ == Goal::firstValue && (filter_ == nullptr || filter_(source))) {
-      decide(&source, nullptr, agenda);
+      conclude(&source, nullptr, agenda);
       return;
     }
   } else if (goal_ == Goal::allValues) {
-    decide(nullptr, source.failure(), agenda);
+    conclude(nullptr, source.failure(), agenda);
     return;
   } else if (goal_ == Goal::firstValue && outcome == Outcome::failure) {
     lastUnhappy_.store(&source);
@@ -63,35 +56,24 @@ void Gather::sourceDone(Link& link, Agenda& agenda) noexcept {
   chaos();
   if (remaining_.fetch_sub(1) == 1) {
     const Node* unhappy = lastUnhappy_.load();
-    decide(nullptr, unhappy != nullptr ? unhappy->failure() : nullptr, agenda);
+    conclude(nullptr, unhappy != nullptr ? unhappy->failure() : nullptr, agenda);
   }
 }
 
 void Gather::timeOut() noexcept {
   Agenda agenda;
-  decide(
+  conclude(
       nullptr,
       goal_ == Goal::allDone ? nullptr : Failure::of(std::make_exception_ptr(TimedOut()), &node()),
       agenda);
 }
 
-void Gather::decide(Node* winner, const FailurePtr& failure, Agenda& agenda) noexcept {
-  if (!node().claim()) {
-    if (failure) {
-      failure->dismiss();
-    }
-    return;
-  }
-  winner_ = winner;
-  {
-    // An agenda of its own, so that whoever sees the result finds the losers cancelled all the way.
-    Agenda losers;
-    node().cancelSources(true, losers, goal_ == Goal::allDone, failure.get());
-  }
-  if (failure) {
-    node().finish(failure, agenda);
-  } else {
-    node().runInline(agenda);
+void Gather::conclude(Node* winner, const FailurePtr& failure, Agenda& agenda) noexcept {
+  if (node().claim()) {
+    winner_ = winner;
+    decide(node(), failure, agenda, goal_ == Goal::allDone);
+  } else if (failure) {
+    failure->dismiss();
   }
 }
 

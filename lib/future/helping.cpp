@@ -1,58 +1,161 @@
 #include "future/helping.hpp"
 
-#include <algorithm>
+#include <memory>
 
 #include "core/chaos.hpp"
-#include "pool/pool.hpp"
+#include "core/checks.hpp"
+#include "core/scope_exit.hpp"
+#include "core/task_frame.hpp"
+#include "future/graph.hpp"
+#include "pool/shift.hpp"
 
 namespace rota::detail {
+namespace {
 
-void Helper::awaits(const NodePtr& task) {
-  if (pool_ == nullptr || !task || !task->isWaitingToStart() || task->queuedIn() != nullptr) {
-    return;
-  }
-  auto* const executor = dynamic_cast<Line*>(task->origin().get());
-  std::shared_ptr<Line> line = executor != nullptr ? executor->lastLine() : nullptr;
-  if (!line) {
-    return;
-  }
-  const auto known = std::ranges::find(lines_, line, &Watched::line);
-  Watched& watched = known != lines_.end() ? *known : lines_.emplace_back(std::move(line), parker_);
-  if (watched.tasks.empty() || watched.tasks.back() != task) {
-    watched.tasks.push_back(task);
+const TaskQueue* queueOfThisThread() noexcept {
+  return Shift::current() != nullptr ? &Shift::current()->queue() : nullptr;
+}
+
+}  // namespace
+
+Pursuit::Pursuit() noexcept : queue_(queueOfThisThread()) {}
+
+Pursuit::~Pursuit() {
+  const auto anyMark = [this]() -> Mark* {
+    const Lock lock(mutex_);
+    Marks& marks = quiet_.empty() ? toVisit_ : quiet_;
+    return marks.empty() ? nullptr : &marks.front();
+  };
+  while (Mark* const left = anyMark()) {
+    unmark(*left);
   }
 }
 
-NodePtr Helper::nextQueuedAhead() noexcept {
-  for (Watched& watched : lines_) {
-    // The head is read first: a task that has yet to start after that is not ahead of it.
-    NodePtr head = watched.line->headQueuedIn(*pool_);
-    while (!watched.tasks.empty() && watched.tasks.back()->isClaimed()) {
-      watched.tasks.pop_back();
-    }
-    if (head && !watched.tasks.empty()) {
-      return head;
-    }
-  }
-  return nullptr;
+bool Pursuit::suitsThisThread() const noexcept {
+  return queue_ == queueOfThisThread();
 }
 
-void awaitHelping(Awaited& awaited, Parker& parker) {
-  Pool* const pool = Pool::ofThisWorker();
-  Helper helper(pool, parker);
+void Pursuit::setParker(Parker* parker) noexcept {
+  const Lock lock(mutex_);
+  parker_ = parker;
+}
+
+bool Pursuit::isQueuedHere(const Node& node) const noexcept {
+  return queue_ != nullptr && node.isQueuedIn(*queue_);
+}
+
+NodePtr Pursuit::next(Awaited& awaited) {
+  const NoInterruption quiet;  // Letting go of a node may destroy its result.
+  while (!candidate_ || !isQueuedHere(*candidate_)) {
+    if (candidate_) {
+      mark(std::move(candidate_));
+    }
+    candidate_ = nextLead(awaited);
+    if (!candidate_) {
+      return nullptr;
+    }
+  }
+  throwIfHeldUp(*candidate_);
+  return candidate_;
+}
+
+/// A node that is worth a look: one that has changed, or a blocker that has not been seen.
+NodePtr Pursuit::nextLead(Awaited& awaited) {
+  while (Mark* const visited = nextToVisit()) {
+    Node& node = *visited->node;
+    if (node.isDone()) {
+      unmark(*visited);
+      continue;
+    }
+    if (isQueuedHere(node)) {
+      return visited->node;
+    }
+    throwIfHeldUp(node);
+    if (NodePtr blocker = node.blockerAfter(visited->cursor)) {
+      visitLater(*visited, false);
+      return blocker;
+    }
+    if (NodePtr ahead = aheadInLine(node)) {
+      return ahead;
+    }
+  }
+  return awaited.blockerAfter(cursor_);
+}
+
+/// Watches first, and looks afterwards.
+void Pursuit::mark(NodePtr node) {
+  if (node->isDone()) {
+    return;
+  }
+  auto made = std::make_unique<Mark>(*this, std::move(node));
+  const BoostLock nodesLock = made->node->locked();
+  if (WaitList& watchers = made->node->watchers(nodesLock); !watchers.hasOneOf(this)) {
+    watchers.add(*made);
+    made->toVisit = true;
+    const Lock lock(mutex_);
+    toVisit_.push_back(*made.release());
+  }
+}
+
+void Pursuit::unmark(Mark& mark) noexcept {
+  const NoInterruption quiet;
+  const std::unique_ptr<Mark> owned(&mark);
+  mark.node->unwatch(mark);
+  const Lock lock(mutex_);
+  (mark.toVisit ? toVisit_ : quiet_).erase(Marks::s_iterator_to(mark));
+}
+
+void Pursuit::visitLater(Mark& mark, bool wake) noexcept {
+  const Lock lock(mutex_);
+  if (!std::exchange(mark.toVisit, true)) {
+    toVisit_.splice(toVisit_.end(), quiet_, Marks::s_iterator_to(mark));
+  }
+  if (wake && parker_ != nullptr) {
+    parker_->unpark();
+  }
+}
+
+Pursuit::Mark* Pursuit::nextToVisit() noexcept {
+  const Lock lock(mutex_);
+  if (toVisit_.empty()) {
+    return nullptr;
+  }
+  Mark& first = toVisit_.front();
+  first.toVisit = false;
+  quiet_.splice(quiet_.end(), toVisit_, toVisit_.begin());
+  return &first;
+}
+
+bool mayHelpOrHoldUp() noexcept {
+  return Shift::current() != nullptr || TaskFrame::current() != nullptr;
+}
+
+void throwIfHeldUp(const Node& node) {
+  if (!node.isWaitingToStart()) {
+    return;
+  }
+  // A user's executor may have passed it on to the in-order pool that this thread works for.
+  const TaskQueue* const queue = queueOfThisThread();
+  if (node.origin()->isHeldUpByThisThread() ||
+      (queue != nullptr && node.isQueuedIn(*queue) && queue->owner().isHeldUpByThisThread())) {
+    throwDeadlock("a task of an in-order executor cannot wait for a later one");
+  }
+}
+
+void awaitHelping(Awaited& awaited, Pursuit& pursuit, Parker& parker) {
+  pursuit.setParker(&parker);
+  const ScopeExit leave([&pursuit] { pursuit.setParker(nullptr); });
+  Shift* const shift = Shift::current();
   while (!awaited.isOver()) {
     boost::this_thread::interruption_point();
-    NodePtr task = awaited.nextQueuedFor(helper);
-    if (!task) {
-      task = helper.nextQueuedAhead();
-    }
+    const NodePtr task = pursuit.next(awaited);
     chaos();
-    if (!task) {
+    if (!task || !awaited.wantsHelp()) {
       parker.park();
-    } else if (!pool->runForWaiter(*task)) {
+    } else if (!shift->runForWaiter(*task)) {
       // The free worker may take some other task, so ask to be told when none is free.
-      const auto enlisted = pool->enlistHelper(parker);
-      if (!pool->runForWaiter(*task)) {
+      const Enlisted enlisted(shift->noneFree(), parker);
+      if (shift->leavesTasksToOthers()) {
         parker.park();
       }
     }

@@ -1,57 +1,20 @@
 #pragma once
 
+// How a worker that waits runs what it waits for, and nothing else.
+//
+// There is one rule. Whatever is awaited names its *blockers*, which are nodes, and each node names
+// its own: its sources, or the task ahead of it in a line. Any that is in the worker's own queue
+// may be run. Futures, scopes, serial executors and completion services differ only in what they
+// name.
+
 #include <rota/future/detail/node.hpp>
 
-#include <list>
-#include <memory>
-#include <mutex>
-#include <vector>
+#include <boost/intrusive/list.hpp>
 
+#include "core/mutex.hpp"
 #include "core/parker.hpp"
 
 namespace rota::detail {
-
-/// An executor that passes its tasks to another, and may hold each back until its turn.
-class Line {
- public:
-  /// Of the lines that a task of this executor stands in, the nearest to the threads; null if none.
-  [[nodiscard]] virtual std::shared_ptr<Line> lastLine() noexcept = 0;
-  /// The task whose turn it is, if that is in the queue of `pool`.
-  [[nodiscard]] virtual NodePtr headQueuedIn(const ExecutorCore& pool) noexcept = 0;
-  /// Unparks `parker` whenever that may have changed.
-  [[nodiscard]] virtual WaitList::Enlisted<std::mutex> enlist(Parker& parker) noexcept = 0;
-
- protected:
-  ~Line() = default;
-};
-
-/// What one waiting thread knows of its pool, and of the lines that its tasks stand in. To wait for
-/// a task in line is to wait for those ahead of it.
-class Helper {
- public:
-  Helper(const ExecutorCore* pool, Parker& parker) noexcept : pool_(pool), parker_(parker) {}
-
-  /// Null unless the thread is a worker.
-  [[nodiscard]] const ExecutorCore* pool() const noexcept { return pool_; }
-  /// Notes an awaited task, in case it is standing in a line. No lock may be held.
-  void awaits(const NodePtr& task);
-  /// A queued task that is ahead of one of those; null if none is.
-  [[nodiscard]] NodePtr nextQueuedAhead() noexcept;
-
- private:
-  struct Watched {
-    Watched(std::shared_ptr<Line> watched, Parker& parker) noexcept
-        : line(std::move(watched)), enlisted(line->enlist(parker)) {}
-
-    std::shared_ptr<Line> line;
-    WaitList::Enlisted<std::mutex> enlisted;
-    std::vector<NodePtr> tasks;
-  };
-
-  const ExecutorCore* const pool_;
-  Parker& parker_;
-  std::list<Watched> lines_;
-};
 
 /// Something that a thread waits for, and that tasks stand behind.
 class Awaited {
@@ -60,18 +23,82 @@ class Awaited {
   Awaited& operator=(const Awaited&) = delete;
 
   [[nodiscard]] virtual bool isOver() = 0;
-
-  /// One of those tasks that is in the queue of the helper's pool; null if none is.
-  [[nodiscard]] virtual NodePtr nextQueuedFor(Helper& helper) = 0;
+  /// Each of its blockers once, oldest first; null if there is no other yet.
+  [[nodiscard]] virtual NodePtr blockerAfter(Cursor& cursor) noexcept = 0;
+  /// False while the waiter would do better to leave them to others.
+  [[nodiscard]] virtual bool wantsHelp() noexcept { return true; }
 
  protected:
   Awaited() noexcept = default;
   ~Awaited() = default;
 };
 
-/// Waits until `awaited` is over. A worker meanwhile runs those of its tasks that no other worker
-/// is free to take. The caller sees to it that `parker` is unparked when either answer may have
-/// changed.
-void awaitHelping(Awaited& awaited, Parker& parker);
+/// One thread's search through the blockers of one awaited thing.
+///
+/// It goes no further than the first that it can run. It marks each that it cannot, and looks at
+/// that again only when alerted, so it costs time and memory in proportion to the pending nodes
+/// that it has met. It takes its marks with it when it goes.
+class Pursuit {
+ public:
+  /// For the pool of the calling thread, if that is a worker.
+  Pursuit() noexcept;
+  Pursuit(const Pursuit&) = delete;
+  Pursuit& operator=(const Pursuit&) = delete;
+  ~Pursuit();
+
+  /// Whether the calling thread may carry it on.
+  [[nodiscard]] bool suitsThisThread() const noexcept;
+  /// Whom to unpark when `next` may have a new answer.
+  void setParker(Parker* parker) noexcept;
+
+  /// A blocker that is in that pool's queue; null if there is none. Throws on meeting a deadlock.
+  [[nodiscard]] NodePtr next(Awaited& awaited);
+
+ private:
+  class Mark;
+  using Marks = boost::intrusive::list<Mark, boost::intrusive::constant_time_size<false>>;
+
+  class Mark final : public Watcher, public boost::intrusive::list_base_hook<> {
+   public:
+    Mark(Pursuit& pursuit, NodePtr marked) noexcept
+        : Watcher(&pursuit), node(std::move(marked)), pursuit_(pursuit) {}
+    void alert() noexcept override { pursuit_.visitLater(*this, !node->isDone()); }
+
+    const NodePtr node;
+    Cursor cursor = 0;
+    bool toVisit = false;  // Guarded by the pursuit's mutex.
+
+   private:
+    Pursuit& pursuit_;
+  };
+
+  [[nodiscard]] bool isQueuedHere(const Node& node) const noexcept;
+  [[nodiscard]] NodePtr nextLead(Awaited& awaited);
+  void mark(NodePtr node);
+  void unmark(Mark& mark) noexcept;
+  void visitLater(Mark& mark, bool wake) noexcept;
+  [[nodiscard]] Mark* nextToVisit() noexcept;
+
+  // The waiter's alone.
+  const TaskQueue* const queue_;
+  Cursor cursor_ = 0;
+  NodePtr candidate_;
+
+  Mutex mutex_;  // Taken under a node's lock. It also keeps the parker alive.
+  Marks quiet_ ROTA_GUARDED_BY(mutex_);
+  Marks toVisit_ ROTA_GUARDED_BY(mutex_);
+  Parker* parker_ ROTA_GUARDED_BY(mutex_) = nullptr;
+};
+
+/// Whether the calling thread is a worker or inside a task. Any other can simply sleep.
+[[nodiscard]] bool mayHelpOrHoldUp() noexcept;
+
+/// Throws if this thread holds up the in-order executor that the node is waiting for.
+void throwIfHeldUp(const Node& node);
+
+/// Waits until `awaited` is over. A worker meanwhile runs those of its blockers that no other
+/// worker is free to take. The caller sees to it that `parker` is unparked when one of `awaited`'s
+/// own answers may have changed.
+void awaitHelping(Awaited& awaited, Pursuit& pursuit, Parker& parker);
 
 }  // namespace rota::detail

@@ -1,167 +1,231 @@
-// How a node runs, is cancelled, and publishes its outcome.
-
 #include <rota/future/detail/node.hpp>
 
 #include <rota/core/errors.hpp>
+#include <rota/core/this_task.hpp>
 
+#include <algorithm>
+
+#include "core/assert.hpp"
 #include "core/chaos.hpp"
-#include "core/task_access.hpp"
+#include "core/stop_link.hpp"
 #include "core/task_frame.hpp"
 #include "future/agenda.hpp"
+#include "future/decoration.hpp"
+#include "future/dispatch.hpp"
 #include "future/failure.hpp"
+#include "future/graph.hpp"
+#include "platform/stack.hpp"
 
 namespace rota::detail {
+
+/// What the claimer has left to do once it has let go of the lock.
+struct Node::Closing {
+  bool hasStopped = false;           ///< Nothing at all.
+  std::optional<FollowUp> followUp;  ///< Absent if a canceller published first.
+  bool isAbandoned = false;
+};
+
+Node::Node(std::shared_ptr<ExecutorCore> origin, BoostStateBase& boostHalf) noexcept
+    : origin_(std::move(origin)) {
+  flagBoostWaits(boostHalf, boostWaiter_);
+}
+
+Node::~Node() {
+  ROTA_ASSERT(!watchers_.hasWaiters() && frame_.load() == nullptr);
+}
+
+Outcome Node::outcome() const noexcept {
+  if (!isDone()) {
+    return Outcome::pending;
+  }
+  if (verdict_.isValue()) {
+    return Outcome::value;
+  }
+  return verdict_.failure()->isCancellation() ? Outcome::cancelled : Outcome::failure;
+}
+
+FailurePtr Node::failure() const noexcept {
+  ROTA_ASSERT(isDone());
+  return verdict_.isValue() ? nullptr : verdict_.failure()->share();
+}
 
 const Environment& Node::environment() const noexcept {
   return origin_ ? origin_->environment() : Environment::plain();
 }
 
-FailurePtr Node::failure() const noexcept {
-  return failure_ == nullptr ? nullptr : failure_->share();
-}
-
-bool Node::hasReturned() noexcept {
-  const BoostLock lock = locked();
-  return returned_;
-}
-
 void Node::decorate() {
-  if (!environment().decorate) {
-    return;
+  if (environment().decorate) {
+    decoration_ = std::make_unique<Decoration>(environment(), [this] { invoke(); });
   }
-  TaskExtras& notes = extras();
-  notes.decorated = environment().decorated([this, &notes] {
-    notes.called = true;
-    try {
-      invoke();
-      notes.thrown = nullptr;
-    } catch (...) {
-      notes.thrown = std::current_exception();
-      throw;
-    }
-  });
 }
 
-void Node::runInline(Agenda& agenda) noexcept {
+[[gnu::flatten]] std::exception_ptr Node::run() noexcept {
+  Agenda own;
+  const FailurePtr failure = runCallable(true, Handover::agendaFor(*this, own));
+  return failure && !failure->isCancellation() ? failure->error() : nullptr;
+}
+
+void Node::runInline(Agenda& agenda, bool decorated) noexcept {
+  if (!decorated) {
+    decoration_.reset();
+  }
   runCallable(false, agenda);
 }
 
 /// Returns the failure, if that is what was published.
 FailurePtr Node::runCallable(bool interruptible, Agenda& agenda) noexcept {
+  ROTA_ASSERT(isClaimedByThisThread());
+  if (TaskFrame::current() != nullptr && stackIsLow()) [[unlikely]] {
+    return runOnFreshStack(interruptible, agenda);
+  }
+  return runInFrame(interruptible, agenda);
+}
+
+FailurePtr Node::runOnFreshStack(bool interruptible, Agenda& agenda) noexcept {
   FailurePtr failure;
-  BoostLock lock;
+  if (callOnFreshStack([&]() noexcept { failure = runInFrame(interruptible, agenda); })) {
+    return failure;
+  }
+  failure = Failure::of(std::make_exception_ptr(std::bad_alloc()), this);
+  return finish(failure, agenda) ? failure : nullptr;
+}
+
+FailurePtr Node::runInFrame(bool interruptible, Agenda& agenda) noexcept {
+  FailurePtr failure;
+  Closing closing;
   {
-    TaskFrame frame(this, environment(), interruptible);
+    TaskFrame frame(stop_, environment(), interruptible);
     chaos();
-    // Pairs with interruptRunner(): either that finds the frame, or we find the node done.
+    // Pairs with stopRunner(): either that finds the frame, or we find the node done.
     frame_.exchange(&frame, std::memory_order_acq_rel);
-    const bool wanted = !isDone();
+    const bool wanted = !isDone() && !(interruptible && origin_ && origin_->cancelsItsTasks());
     chaos();
     failure = wanted ? attempt(frame) : Failure::cancellation();
-    dropCallable();
-    frame.unhookStopToken();
+    decoration_.reset();
+    discardCallable();
     chaos();
-    // Pairs with abort(), which touches the frame only under this lock: after it, no interrupt is
-    // on its way, and the frame's end can clear the flag for good.
-    lock = locked();
+    // stopRunner() touches the frame only under this lock: after it, no interrupt is on its way,
+    // and the frame's end can clear the flag for good.
+    const BoostLock lock = locked();
     frame_.store(nullptr, std::memory_order_relaxed);
+    closing = close(lock, failure, Shedding::none);
   }
-  return endClaim(std::move(lock), failure, agenda) ? failure : nullptr;
+  return closing.hasStopped || wrapUp(closing, failure, agenda) ? failure : nullptr;
 }
 
 FailurePtr Node::attempt(TaskFrame& frame) noexcept {
-  const TaskExtras* notes = extrasIfAny();
   try {
-    if (notes == nullptr || !notes->decorated) {
+    if (!decoration_) [[likely]] {
       frame.call([this] { invoke(); });
       return nullptr;
     }
-    frame.call(notes->decorated);
+    frame.call(*decoration_);
+    return decoration_->hasCalled() ? nullptr : Failure::cancellation();
   } catch (...) {
-    return Failure::of(std::current_exception(), this);
+    return failureFor(caught());
   }
-  if (notes->thrown) {
-    return Failure::of(notes->thrown, this);
-  }
-  return notes->called ? nullptr : Failure::cancellation();
 }
 
-void Node::dropCallable() noexcept {
-  if (TaskExtras* notes = extrasIfAny()) {
-    notes->decorated = nullptr;
+/// A callable that lets a cancellation escape counts as cancelled. If nobody meant that, it must
+/// not end in silence.
+FailurePtr Node::failureFor(const std::exception_ptr& error) noexcept {
+  FailurePtr failure = Failure::of(error, this);
+  if (!failure->isCancellation() || isDone() || this_task::stopRequested() ||
+      (origin_ && origin_->cancelsItsTasks())) {
+    return failure;
   }
-  discardCallable();
+  const bool followsOne = std::ranges::any_of(links(), [&failure](const Link& link) {
+    return link.source && link.source->verdict().failure() == failure.get();
+  });
+  return followsOne ? failure : Failure::brokenOff(*this);
 }
 
 void Node::dropUnrunCallable() noexcept {
-  if (extrasIfAny() == nullptr && !callableHasDestructor()) {
+  if (!decoration_ && !callableHasDestructor()) {
     discardCallable();
     return;
   }
-  // In a frame, so that a capture which owns the executor knows not to wait for this very task.
-  const TaskFrame frame(this, environment(), false);
-  dropCallable();
+  const TaskFrame frame(stop_, environment(), false);
+  decoration_.reset();
+  discardCallable();
 }
 
 bool Node::finish(const FailurePtr& failure, Agenda& agenda) noexcept {
   dropUnrunCallable();
-  return endClaim(locked(), failure, agenda);
+  return endClaim(failure, agenda, Shedding::none);
 }
 
-/// With the lock held. Returns false if the node was done already.
-bool Node::publish(const FailurePtr& failure) noexcept {
+/// Returns nothing if the node was done already. A listener that comes later is told by listen().
+std::optional<FollowUp> Node::publish(const BoostLock& lock, const FailurePtr& failure,
+                                      Shedding shedding) noexcept {
   if (isDone()) {
-    return false;
+    return std::nullopt;
   }
-  failure_ = failure.get();
   markReady(boostState(), failure, boostWaiter_.load(std::memory_order_relaxed));
-  const Outcome unhappy =
-      failure && failure->isCancellation() ? Outcome::cancelled : Outcome::failure;
-  outcome_.store(failure ? unhappy : Outcome::value, std::memory_order_release);
-  waiters_.notifyAll();
-  return true;
+  verdict_.publish(failure.get());
+  watchers_.notifyAll();
+  const bool hasSources = !links().empty();
+  return FollowUp{.listeners = vertex_.listeners(lock),
+                  .shedding = hasSources ? shedding : Shedding::none,
+                  .hasSources = hasSources,
+                  .boostContinues = hasBoostContinuations(boostState())};
 }
 
-/// The claimer's last step: publishes unless someone has, and marks the node returned.
-bool Node::endClaim(BoostLock lock, const FailurePtr& failure, Agenda& agenda,
-                    Sources sources) noexcept {
-  const bool won = publish(failure);
-  if (won && outcome() != Outcome::failure && listeners_ == nullptr && active_ == 1 && pins_ == 1 &&
-      links().empty() && !hasBoostContinuations(boostState())) [[likely]] {
-    returned_ = true;
-    active_ = pins_ = 0;  // A lone task with nothing to report has nothing to follow up.
+/// The claimer's last step: publishes unless someone has, and if so marks the node returned.
+Node::Closing Node::close(const BoostLock& lock, const FailurePtr& failure,
+                          Shedding shedding) noexcept {
+  const std::optional<FollowUp> followUp = publish(lock, failure, shedding);
+  if (!followUp) {
+    return {};
+  }
+  if (!followUp->hasSources && !followUp->boostContinues && !(failure && abandoned_) &&
+      vertex_.stopIfLone(lock)) [[likely]] {
+    return {.hasStopped = true, .followUp = std::nullopt};
+  }
+  markReturned(lock);
+  return {.followUp = followUp, .isAbandoned = abandoned_};
+}
+
+/// Returns the listeners, who are to be told.
+Link* Node::markReturned(const BoostLock& lock) noexcept {
+  vertex_.markReturned(lock);
+  if (vertex_.isAtRest(lock)) {
+    watchers_.notifyAll();
+  }
+  return vertex_.listeners(lock);
+}
+
+bool Node::endClaim(const FailurePtr& failure, Agenda& agenda, Shedding shedding) noexcept {
+  ROTA_ASSERT(isClaimedByThisThread());
+  const Closing closing = close(locked(), failure, shedding);
+  return closing.hasStopped || wrapUp(closing, failure, agenda);
+}
+
+/// Returns whether the claimer's outcome is the one that was published.
+bool Node::wrapUp(Closing closing, const FailurePtr& failure, Agenda& agenda) noexcept {
+  if (closing.followUp) {
+    if (closing.isAbandoned && failure) {
+      failure->reportIfUnread();
+    }
+    tellEach(closing.followUp->listeners, &Listener::sourceReturned);
+    agenda.add(*this, *closing.followUp);
     return true;
   }
-  if (!won) {
-    lock.unlock();
-    const NoInterruption quiet;
-    if (failure) {
-      failure->dismiss();  // The result is not ours: a promise's setter may be writing it.
-    } else {
-      discardResult();
-    }
-    lock.lock();
-    ++pins_;
-  }
-  returned_ = true;  // Only now, since a discarded result may have borrowed from a scope's owner.
-  if (--active_ == 0) {
-    waiters_.notifyAll();
-  }
-  const bool report = won && abandoned_ && failure;
-  const FollowUp todo = followUpFor(sources);
-  lock.unlock();
-  if (report) {
-    failure->reportIfUnread();
-  }
-  for (Link* link = todo.listeners; link != nullptr; link = link->next) {
-    link->listener->sourceChanged(*link);
-  }
-  if (won) {
-    agenda.add(*this, todo);
+  if (const NoInterruption quiet; failure) {
+    failure->dismiss();  // The result is not ours: a promise's setter may be writing it.
   } else {
-    unpin();
+    discardResult();
   }
-  return won;
+  // Returned only now, since a discarded result may have borrowed from a scope's owner.
+  Link* listeners = nullptr;
+  {
+    const BoostLock lock = locked();
+    vertex_.pin(lock);
+    listeners = markReturned(lock);
+  }
+  tellEach(listeners, &Listener::sourceReturned);
+  unpin(*this);
+  return false;
 }
 
 [[gnu::flatten]] bool Node::cancel(bool mayInterrupt) noexcept {
@@ -169,73 +233,74 @@ bool Node::endClaim(BoostLock lock, const FailurePtr& failure, Agenda& agenda,
   return abort(Failure::cancellation(), mayInterrupt, agenda);
 }
 
-void Node::expire() noexcept {
-  Agenda agenda;
-  if (!abort(Failure::of(std::make_exception_ptr(TimedOut()), this), true, agenda)) {
-    interruptRunner(locked());  // cancel(false) lets a task run on, but not past its timeout.
-  }
-}
-
-/// Ends the node from outside, whether or not it is running.
 bool Node::abort(const FailurePtr& failure, bool mayInterrupt, Agenda& agenda) noexcept {
-  const bool unstarted = !isDone() && claim();
-  if (unstarted) {
+  const Shedding shedding = mayInterrupt ? Shedding::interrupt : Shedding::cancel;
+  if (!isDone() && claim()) {
     dropUnrunCallable();
-  }
-  chaos();
-  BoostLock lock = locked();
-  const Sources sources = mayInterrupt ? Sources::interrupt : Sources::cancel;
-  if (unstarted) {
-    const bool won = endClaim(std::move(lock), failure, agenda, sources);
+    chaos();
+    const bool won = endClaim(failure, agenda, shedding);
     if (won) {
       cancelled();
     }
     return won;
   }
-  if (!publish(failure)) {
+  chaos();
+  std::optional<FollowUp> followUp;
+  std::stop_source source(std::nostopstate);
+  {
+    const BoostLock lock = locked();
+    followUp = publish(lock, failure, shedding);
+    if (followUp && mayInterrupt) {
+      source = stop_.request();
+    }
+  }
+  if (!followUp) {
     failure->dismiss();
     return false;
   }
-  const FollowUp todo = followUpFor(sources);
   if (mayInterrupt) {
-    interruptRunner(std::move(lock));
-  } else {
-    lock.unlock();
+    stopRunner(source, agenda.wave());
   }
   cancelled();
-  agenda.add(*this, todo);
+  agenda.add(*this, *followUp);
   return true;
 }
 
-/// Once the node is done.
-void Node::interruptRunner(BoostLock lock) noexcept {
-  // It adds nothing, but as a write it passes the outcome on to a runner that registers later.
-  TaskFrame* const frame = frame_.fetch_add(0, std::memory_order_acq_rel);
-  if (frame == nullptr) {
-    return;
-  }
-  // The token first, so that a task which is interrupted finds it fired.
-  std::stop_source source = frame->requestStop();
-  lock.unlock();
-  {
-    const NoInterruption quiet;
-    source.request_stop();
-  }
+/// Once the node is done, and its stop requested.
+void Node::stopRunner(const std::stop_source& source, StopWave* wave) noexcept {
+  StopWave::fire(source,
+                 wave);  // First, so that a task which is interrupted finds its token fired.
   chaos();
-  lock.lock();
-  if (frame_.load(std::memory_order_relaxed) != nullptr) {
+  const BoostLock lock = locked();
+  // It adds nothing, but as a write it passes the verdict on to a runner that registers later.
+  if (TaskFrame* const frame = frame_.fetch_add(0, std::memory_order_acq_rel)) {
     frame->interrupt();
   }
 }
 
-bool Node::cancelUnstarted(ExecutorCore* queue) noexcept {
+void Node::expire() noexcept {
+  Agenda agenda;
+  const bool aborted = abort(Failure::of(std::make_exception_ptr(TimedOut()), this), true, agenda);
+  if (!aborted && !hasReturned()) {
+    stopRunner(stop_.request(),
+               nullptr);  // cancel(false) lets it run on, but not past its timeout.
+  }
+}
+
+bool Node::cancelUnstarted(TaskQueue* queue) noexcept {
   if (queue != nullptr ? !claimFrom(*queue) : !claim()) {
     return false;
   }
   Agenda agenda;
-  cancelSources(false, agenda);
+  cancelSources(*this, Shedding::cancel, agenda);
   finish(Failure::cancellation(), agenda);
   return true;
+}
+
+void Node::drop() noexcept {
+  if (!Handover::noteDropped(*this)) {
+    cancelUnstarted();
+  }
 }
 
 bool Node::deliverValue() noexcept {
@@ -245,7 +310,7 @@ bool Node::deliverValue() noexcept {
     return false;
   }
   Agenda agenda;
-  return endClaim(locked(), nullptr, agenda);
+  return endClaim(nullptr, agenda, Shedding::none);
 }
 
 bool Node::deliverError(const std::exception_ptr& error, bool reportIfUnread) noexcept {
@@ -254,49 +319,36 @@ bool Node::deliverError(const std::exception_ptr& error, bool reportIfUnread) no
 }
 
 void Node::abandon() noexcept {
-  if (const Outcome seen = outcome(); seen == Outcome::value || seen == Outcome::cancelled) {
-    return;
+  if (!isDone()) {
+    const BoostLock lock = locked();
+    abandoned_ = true;
   }
-  BoostLock lock = locked();
-  abandoned_ = true;
-  const Failure* const failure = failure_;
-  lock.unlock();
-  if (failure != nullptr) {
+  if (const Failure* const failure = verdict_.failure()) {
     failure->reportIfUnread();
   }
 }
 
-/// With the lock held. A listener that comes later is told by listen().
-Node::FollowUp Node::followUpFor(Sources sources) noexcept {
-  return {listeners_, sources, hasBoostContinuations(boostState())};
+void Node::watch(Watcher& watcher) noexcept {
+  watchers(locked()).add(watcher);
 }
 
-/// Runs after the node is done, under its first pin. One that cancels its sources takes two turns,
-/// so that its listeners find the cancellation carried all the way back, and may wait for a stop.
-void Node::followUp(const FollowUp& todo, Agenda& agenda) noexcept {
-  chaos();
-  if (todo.sources != Sources::leave && !links().empty()) {
-    {
-      const BoostLock lock = locked();
-      ++pins_;
-    }
-    agenda.add(*this, {todo.listeners, Sources::leave, todo.boostContinues});
-    cancelSources(todo.sources == Sources::interrupt, agenda);
-    unpin();
-    return;
+void Node::unwatch(Watcher& watcher) noexcept {
+  watchers(locked()).remove(watcher);
+}
+
+void Node::announceChange() noexcept {
+  if (watchers_.hasWaiters()) {
+    watchers(locked()).notifyAll();
   }
-  for (Link* link = todo.listeners; link != nullptr; link = link->next) {
-    link->listener->sourceDone(*link, agenda);
-  }
-  if (todo.boostContinues) {
-    try {
-      BoostLock lock = locked();
-      runBoostContinuations(boostState(), lock);
-    } catch (...) {
-      environment().report(std::current_exception(), this);
-    }
-  }
-  unpin();
+}
+
+void Node::handedBack() noexcept {
+  tellListeners(*this, &Listener::sourceHandedBack);
+}
+
+NodePtr Node::blockerAfter(Cursor& cursor) noexcept {
+  const BoostLock lock = locked();
+  return isDone() || cursor >= links().size() ? nullptr : links()[cursor++].source;
 }
 
 }  // namespace rota::detail

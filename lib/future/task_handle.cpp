@@ -1,8 +1,16 @@
 #include <rota/future/task_handle.hpp>
 
-#include <rota/future/detail/node.hpp>
+#include <rota/future/detail/composition.hpp>
+#include <rota/future/detail/future_access.hpp>
 
 namespace rota {
+
+TaskHandle detail::FutureAccess::handleOf(NodePtr node) noexcept {
+  if (Composition* composition = node ? node->composition() : nullptr) {
+    composition->expose();
+  }
+  return TaskHandle(std::move(node));
+}
 
 bool TaskHandle::cancel(bool mayInterrupt) const noexcept {
   // A copy, since what the cancellation destroys may own this handle.
@@ -20,7 +28,7 @@ bool TaskHandle::isDone() const noexcept {
 
 void TaskHandle::awaitStopped() const {
   if (node_) {
-    node_->awaitStopped();
+    detail::awaitStopped(*node_);
   }
 }
 

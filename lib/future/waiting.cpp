@@ -1,116 +1,29 @@
-// How a thread waits for a node.
+#include <rota/future/detail/waiting.hpp>
 
-#include <rota/future/detail/node.hpp>
-
-#include <deque>
-#include <mutex>
+#include <algorithm>
 
 #include "core/checks.hpp"
 #include "core/scope_exit.hpp"
 #include "core/spin.hpp"
-#include "core/task_frame.hpp"
 #include "core/waiter.hpp"
-#include "future/agenda.hpp"
 #include "future/failure.hpp"
 #include "future/helping.hpp"
-#include "pool/pool.hpp"
+#include "pool/shift.hpp"
 
 namespace rota::detail {
 namespace {
 
-/// A worker's view of everything that one node depends on.
-///
-/// It listens to each node that it reaches, and looks at one again only when that changes, so the
-/// whole wait costs time in proportion to the size of the graph.
-class Watch final : public Listener, public Awaited, public boost::enable_shared_from_this<Watch> {
+class AwaitedNode final : public Awaited {
  public:
-  Watch(Node& root, Parker& parker) : root_(root), parker_(&parker) {}
+  explicit AwaitedNode(Node& node) noexcept : node_(node) {}
 
-  void await() {
-    const ScopeExit leave([this] {
-      const std::lock_guard lock(mutex_);
-      parker_ = nullptr;
-    });
-    reach(root_.self());
-    awaitHelping(*this, *parker_);
+  bool isOver() override { return node_.isDone(); }
+  NodePtr blockerAfter(Cursor& cursor) noexcept override {
+    return std::exchange(cursor, 1) == 0 ? node_.self() : nullptr;
   }
 
  private:
-  struct Item : Link {
-    std::size_t sourcesReached = 0;
-    Item* nextToVisit = nullptr;
-    bool toVisit = false;
-  };
-
-  bool isOver() override { return root_.isDone(); }
-
-  NodePtr nextQueuedFor(Helper& helper) override {
-    const auto queued = [pool = helper.pool()](const Item* item) {
-      return item != nullptr && pool != nullptr && item->source->queuedIn() == pool;
-    };
-    while (!queued(candidate_)) {
-      candidate_ = nextToVisit();
-      if (candidate_ == nullptr) {
-        return nullptr;
-      }
-      while (NodePtr source = candidate_->source->sourceToHelp(candidate_->sourcesReached)) {
-        reach(std::move(source));
-        ++candidate_->sourcesReached;
-      }
-      candidate_->source->throwIfHeldUp();
-      helper.awaits(candidate_->source);
-    }
-    return candidate_->source;
-  }
-
-  void reach(NodePtr node) {
-    if (node->isDone()) {
-      return;
-    }
-    Item& item = items_.emplace_back();
-    item.source = std::move(node);
-    Agenda agenda;
-    item.source->listen(item, shared_from_this(), agenda);
-    const std::lock_guard lock(mutex_);
-    visitLater(item);
-  }
-
-  void sourceChanged(Link& link) noexcept override {
-    if (link.source->isClaimed()) {
-      return;
-    }
-    const std::lock_guard lock(mutex_);
-    visitLater(static_cast<Item&>(link));
-    if (parker_ != nullptr) {
-      parker_->unpark();
-    }
-  }
-
-  void visitLater(Item& item) noexcept {
-    if (!std::exchange(item.toVisit, true)) {
-      item.nextToVisit = nullptr;
-      (first_ == nullptr ? first_ : last_->nextToVisit) = &item;
-      last_ = &item;
-    }
-  }
-
-  Item* nextToVisit() noexcept {
-    const std::lock_guard lock(mutex_);
-    if (first_ != nullptr) {
-      first_->toVisit = false;
-    }
-    return first_ == nullptr ? nullptr : std::exchange(first_, first_->nextToVisit);
-  }
-
-  // The waiter's alone.
-  Node& root_;
-  std::deque<Item> items_;
-  Item* candidate_ = nullptr;
-
-  std::mutex mutex_;  // Guards the items to visit, and keeps the parker alive for a listener.
-  Parker* parker_;
-  Item* first_ = nullptr;
-  Item* last_ = nullptr;
+  Node& node_;
 };
 
 bool spinUntilDone(const Node& node) noexcept {
@@ -118,89 +31,106 @@ bool spinUntilDone(const Node& node) noexcept {
   return spinner.until([&node] { return node.isDone(); });
 }
 
-}  // namespace
-
-void Node::awaitDone() {
-  if (isDone()) {
-    return;
-  }
+void awaitPending(Node& node) {
+  const Waiting waiting;
   boost::this_thread::interruption_point();
-  throwIfHeldUp();
-  Pool* const pool = Pool::ofThisWorker();
-  if (pool != nullptr && queuedIn() == static_cast<ExecutorCore*>(pool)) {
-    pool->runForWaiter(*this);
+  throwIfHeldUp(node);
+  Shift* const shift = Shift::current();
+  const bool queuedHere = shift != nullptr && node.isQueuedIn(shift->queue());
+  if (queuedHere) {
+    shift->runForWaiter(node);
   }
   // A worker that waits on a whole graph has better things to do than spin.
-  if (isDone() || ((pool == nullptr || links().empty()) && spinUntilDone(*this))) {
+  if (node.isDone() ||
+      ((shift == nullptr || queuedHere || node.isInHand()) && spinUntilDone(node))) {
     return;
   }
-  const bool mayHelpOrHoldUp = pool != nullptr || TaskFrame::current() != nullptr;
-  if (!mayHelpOrHoldUp || (isClaimed() && links().empty())) {
-    static_cast<void>(awaitDoneUntil(never));
+  if (!mayHelpOrHoldUp() || node.isClaimed()) {
+    static_cast<void>(awaitDoneUntil(node, never));
     return;
   }
   const Waiter waiter;
-  const WaitList::Enlisted enlisted(waiters_, boostState().mutex, waiter.parker());
-  boost::make_shared<Watch>(*this, waiter.parker())->await();
+  const Enlisted enlisted(node, waiter.parker());
+  AwaitedNode awaited(node);
+  Pursuit pursuit;
+  awaitHelping(awaited, pursuit, waiter.parker());
 }
 
-bool Node::awaitDoneUntil(TimePoint deadline) {
-  return waitUntil(waiters_, boostState().mutex, deadline, [this] { return isDone(); });
-}
-
-void Node::awaitDone(BoostLock& lock) {
-  if (!isDone()) {
-    lock.unlock();
-    const ScopeExit relock([&lock] { lock.lock(); });
-    awaitDone();
+void rethrowIfFailed(const Node& node) {
+  if (const Failure* failure = node.verdict().failure()) {
+    failure->rethrow();
   }
 }
 
-void Node::awaitValue() {
-  awaitDone();
-  if (!spend(boostState())) {
+}  // namespace
+
+void awaitDone(Node& node) {
+  if (!node.isDone()) {
+    awaitPending(node);
+  }
+}
+
+void awaitValue(Node& node) {
+  awaitDone(node);
+  if (!spend(node.boostState())) {
     throw boost::future_uninitialized();
   }
-  if (failure_ != nullptr) {
-    locked().unlock();  // A canceller asks the task to stop before it lets go.
-    failure_->rethrow();
+  if (!node.verdict().isValue()) {
+    node.locked().unlock();  // A canceller asks the task to stop before it lets go.
+    rethrowIfFailed(node);
   }
 }
 
-void Node::awaitValue(BoostLock& lock) {
-  if (!isDone()) {
+void awaitAndExcuse(Node& node) {
+  awaitDone(node);
+  if (const Failure* failure = node.verdict().failure()) {
+    failure->dismiss();
+  }
+}
+
+void awaitDone(Node& node, BoostLock& lock) {
+  if (!node.isDone()) {
+    lock.unlock();
+    const ScopeExit relock([&lock] { lock.lock(); });
+    awaitDone(node);
+  }
+}
+
+void awaitValue(Node& node, BoostLock& lock) {
+  if (!node.isDone()) {
     // Boost spends the future before it waits. Undo that, so an interrupted get() can be retried.
-    BoostStateBase& state = boostState();
+    BoostStateBase& state = node.boostState();
     state.validate(lock);
-    awaitDone(lock);
+    awaitDone(node, lock);
     if (!state.valid(lock)) {
       throw boost::future_uninitialized();
     }
     state.invalidate(lock);
   }
   lock.unlock();
-  if (failure_ != nullptr) {
-    failure_->rethrow();
-  }
+  rethrowIfFailed(node);
 }
 
-void Node::awaitStopped() {
-  if (TaskFrame::isInside(*this)) {
+bool awaitDoneUntil(Node& node, TimePoint deadline) {
+  return waitUntil(node, deadline, [&node] { return node.isDone(); });
+}
+
+boost::future_status awaitForeignUntil(BoostStateBase& state, TimePoint deadline) {
+  // Boost adds the timeout to its own clock without saturating.
+  constexpr std::chrono::nanoseconds century = std::chrono::years(100);
+  const auto left = between(toInstant(std::chrono::steady_clock::now()), deadline);
+  return state.wait_until(boost::chrono::steady_clock::now() +
+                          boost::chrono::nanoseconds(std::clamp(left, {}, century).count()));
+}
+
+void awaitStopped(Node& node) {
+  if (node.isClaimedByThisThread() && !node.hasReturned()) {
     throwDeadlock("a task cannot wait for itself to stop");
   }
   // Whoever asks is about to free what the task borrowed, so an interrupt must not cut this short.
   const NoInterruption quiet;
-  awaitDone();
-  waitUntil(waiters_, boostState().mutex, never, [this] {
-    const BoostLock lock = locked();
-    return active_ == 0;
-  });
-}
-
-void Node::throwIfHeldUp() const {
-  if (isWaitingToStart() && origin_->isHeldUpByThisThread()) {
-    throwDeadlock("a task of an in-order executor cannot wait for a later one");
-  }
+  awaitDone(node);
+  waitUntil(node, never, [&node] { return node.vertex().isAtRest(node.locked()); });
 }
 
 }  // namespace rota::detail

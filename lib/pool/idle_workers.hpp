@@ -6,23 +6,27 @@
 #include <cstdint>
 #include <memory>
 
+#include "core/assert.hpp"
 #include "pool/worker.hpp"
 
 namespace rota::detail {
 
-/// The workers that have no task. Each is *searching*, so it will look at the queue again unasked,
-/// or *sleeping* on a stack, so the most recently idle wakes first.
+class Decision;
+
+/// The workers that have no task. Each is *searching*, so it will look for work again unasked, or
+/// *sleeping* on a stack, so the most recently idle wakes first.
 ///
-/// No wake-up is lost, because while the queue has a task and a worker sleeps, someone is searching
-/// or about to wake a sleeper:
+/// No wake-up is lost, because while there is work and a worker sleeps, someone is searching or
+/// about to wake a sleeper:
 ///
-///  - A producer pushes, then wakes a sleeper if nobody searches.
-///  - A searcher that gives up becomes a sleeper, then takes a last look at the queue. Either it
-///    sees the task, or the producer sees it asleep.
+///  - A producer makes work, then wakes a sleeper if nobody searches.
+///  - A searcher that gives up becomes a sleeper, then takes a last look. Either it sees the work,
+///    or the producer sees it asleep.
 ///  - A searcher that leaves for any other reason stops counting, then does as a producer does if
-///    the queue has more. So a burst wakes the workers one after another.
+///    there is more. So a burst wakes the workers one after another.
 ///
-/// Each step is sequentially consistent. test/model checks the argument.
+/// Each step is sequentially consistent. test/model checks the argument. A member that takes a
+/// `Decision` needs the pool's mutex, which that proves.
 class IdleWorkers {
  public:
   struct Count {
@@ -32,25 +36,40 @@ class IdleWorkers {
     [[nodiscard]] bool any() const noexcept { return bits != 0; }
   };
 
+  explicit IdleWorkers(unsigned mostSpinners) noexcept : mostSpinners_(mostSpinners) {}
+
   [[nodiscard]] Count count() const noexcept { return {count_.load()}; }
 
   void beginSearch() noexcept { count_.fetch_add(searcher); }
   /// Returns who is left.
-  Count endSearch() noexcept { return {count_.fetch_sub(searcher) - searcher}; }
+  Count endSearch() noexcept {
+    const Count before{count_.fetch_sub(searcher)};
+    ROTA_ASSERT(before.anySearching());
+    return {before.bits - searcher};
+  }
 
-  // The rest needs the pool's mutex.
+  /// Calls `spin`, and returns its answer, unless enough searchers are spinning already.
+  template <class Spin>
+  bool asSpinner(const Spin& spin) noexcept {
+    const bool found = spinners_.fetch_add(1, std::memory_order_relaxed) < mostSpinners_ && spin();
+    spinners_.fetch_sub(1, std::memory_order_relaxed);
+    return found;
+  }
 
-  [[nodiscard]] std::size_t sleeping() const noexcept { return stack_.size(); }
+  [[nodiscard]] std::size_t sleeping(const Decision& /*locked*/) const noexcept {
+    return stack_.size();
+  }
 
   /// Turns a searcher into a sleeper.
-  void push(Worker& worker) noexcept {
+  void push(const Decision& /*locked*/, Worker& worker) noexcept {
+    ROTA_ASSERT(!worker.is_linked() && !worker.mailbox && count().anySearching());
     worker.signalled.store(false, std::memory_order_relaxed);
     stack_.push_back(worker);
     count_.fetch_add(sleeper - searcher);
   }
 
   /// Turns a sleeper into a searcher. False if a waker already has, and will signal it.
-  bool remove(Worker& worker) noexcept {
+  bool remove(const Decision& /*locked*/, Worker& worker) noexcept {
     if (!worker.is_linked()) {
       return false;
     }
@@ -60,21 +79,23 @@ class IdleWorkers {
   }
 
   /// Turns the newest sleeper, if any, into a searcher. The caller must signal it.
-  [[nodiscard]] std::shared_ptr<Worker> pop() noexcept {
+  [[nodiscard]] std::shared_ptr<Worker> pop(const Decision& locked) noexcept {
     if (stack_.empty()) {
       return nullptr;
     }
     Worker& worker = stack_.back();
-    remove(worker);
+    remove(locked, worker);
     return worker.weak_from_this().lock();
   }
 
-  /// Takes the newest sleeper, which must exist, out of the idle workers. It is never a searcher,
-  /// so no producer can have relied on it. The caller must give it a task and signal it.
-  [[nodiscard]] std::shared_ptr<Worker> hire() noexcept {
+  /// Takes the newest sleeper out of the idle workers. It is never a searcher, so no producer can
+  /// have relied on it. The caller must give it a task and signal it.
+  [[nodiscard]] std::shared_ptr<Worker> hire(const Decision& /*locked*/) noexcept {
+    ROTA_ASSERT(!stack_.empty());
     Worker& worker = stack_.back();
     stack_.pop_back();
     count_.fetch_sub(sleeper);
+    worker.busy.store(true, std::memory_order_relaxed);
     return worker.weak_from_this().lock();
   }
 
@@ -85,6 +106,8 @@ class IdleWorkers {
   // Both counts in one word, so that a worker is never seen as neither.
   alignas(cacheLine) std::atomic<std::uint64_t> count_{0};
   alignas(cacheLine) boost::intrusive::list<Worker> stack_;
+  const unsigned mostSpinners_;
+  std::atomic<unsigned> spinners_{0};  // Only a limit on wasted CPU, so it orders nothing.
 };
 
 }  // namespace rota::detail

@@ -1,176 +1,141 @@
-// How a pool pauses, shuts down and terminates.
+#include "pool/life_cycle.hpp"
+
+#include <algorithm>
 
 #include "core/chaos.hpp"
 #include "core/checks.hpp"
 #include "core/waiter.hpp"
-#include "pool/pool.hpp"
 
 namespace rota::detail {
 
+void LifeCycle::pause() {
+  pool_.requireSameProcess();
+  {
+    Decision decision(pool_);
+    pool_.run.setPaused(decision, true);
+    decision.publish();
+  }
+  pool_.run.consumers().drain();
+}
+
+void LifeCycle::resume() {
+  pool_.requireSameProcess();
+  const auto keepAlive = pool_.keepAlive();  // A task that this lets run may destroy the owner.
+  std::size_t threadsWanted = 0;
+  {
+    Decision decision(pool_);
+    threadsWanted = endPause(decision);
+  }
+  starter_.startForBacklog(threadsWanted);
+}
+
+/// Publishes the state. Returns how many tasks a pause has left with no worker to take them.
+std::size_t LifeCycle::endPause(Decision& decision) noexcept {
+  const bool wasPaused = pool_.run.setPaused(decision, false);
+  const std::size_t waiting = wasPaused ? pool_.work.backlog().sizeAtMost() : 0;
+  const std::size_t unserved = waiting - std::min(waiting, pool_.idle.sleeping(decision));
+  decision.publish();
+  decision.notify(pool_.noneFree);
+  decision.notify(pool_.roomMade);
+  if (wasPaused) {
+    decision.crew().noteChange();
+    decision.wakeAll();
+  }
+  return unserved;
+}
+
+bool LifeCycle::isPaused() const {
+  pool_.requireSameProcess();
+  return pool_.run.isPaused(Decision(pool_));
+}
+
 /// On return no further task can enter the queue, except as `alreadyAccepted` before `stop`.
-void Pool::advanceTo(State target) {
-  Lock lock = locked();
-  state_.store(std::max(state(), target));
-  endPause(lock);  // Or the queue would never drain.
-  lock.unlock();
+void LifeCycle::advanceTo(Phase target) {
+  pool_.requireSameProcess();
+  const auto keepAlive = pool_.keepAlive();  // A task or the terminated hook may destroy the owner.
+  std::size_t threadsWanted = 0;
+  {
+    Decision decision(pool_);
+    pool_.run.advanceTo(decision, target);
+    threadsWanted = endPause(decision);  // Or the queue would never drain.
+  }
+  starter_.startForBacklog(threadsWanted);
   chaos();
-  producers_.drain();
-  lock.lock();
-  sealed_ = true;
-  tryTerminate(lock);
-  lock.unlock();
-  wakeAll();
+  pool_.run.producers().drain();
+  {
+    Decision decision(pool_);
+    pool_.run.seal(decision);
+    decision.wakeAll();
+  }
+  termination_.tryTerminate();
 }
 
-void Pool::shutdown() {
-  const auto keepAlive = shared_from_this();  // The terminated hook may destroy the owner.
-  advanceTo(State::shutdown);
-}
-
-std::vector<Task> Pool::shutdownNow() {
-  const auto keepAlive = shared_from_this();
+std::vector<Task> LifeCycle::shutdownNow() {
+  pool_.requireSameProcess();
+  const auto keepAlive = pool_.keepAlive();
   std::vector<Task> unrun;
-  unrun.reserve(backlog().size());
-  advanceTo(State::stop);
+  unrun.reserve(pool_.work.backlog().size());
+  advanceTo(Phase::stop);
   // Empty the queue before interrupting, so that what is returned does not depend on who is
   // quicker.
-  consumers_.drain();
+  pool_.run.consumers().drain();
   const NoInterruption quiet;
   std::exception_ptr noMemory;
-  for (Task task; backlog_.take(task); task = nullptr) {
+  for (Task task; pool_.work.takeLeftover(task); task = nullptr) {
     try {
-      if (controlOf(task) == nullptr || !controlOf(task)->isClaimed()) {
+      if (!isDead(task)) {
         unrun.push_back(std::move(task));
       }
     } catch (const std::bad_alloc&) {
       noMemory = std::current_exception();  // The task is dropped, which cancels its future.
     }
   }
-  stop_.request_stop();
-  Lock lock(mutex_);
-  for (const auto& worker : workers_) {
-    if (environment_.interruptThreads && worker->thread.joinable()) {
-      worker->thread.interrupt();
-      worker->parker.unpark();
+  pool_.stop.request_stop();
+  if (Decision decision(pool_); pool_.environment.interruptThreads) {
+    // Under the mutex, which keeps each handle in its worker.
+    decision.crew().forEach([](Worker& worker) {
+      worker.thread.interrupt();
+      worker.parker.unpark();
+    });
+  }
+  pool_.stateChanged.notifyAll();
+  for (const Task& task : unrun) {
+    if (TaskControl* control = controlOf(task)) {
+      control->handBack();
     }
   }
-  stateChanged_.notifyAll();
-  lock.unlock();
   if (noMemory) {
-    environment_.report(noMemory);
+    pool_.environment.report(noMemory);
   }
   return unrun;
 }
 
-void Pool::tryTerminate(Lock& lock) noexcept {
-  // The last worker leaves only when nothing is left to run, so the queue needs no look.
-  if (!sealed_ || state() >= State::tidying || !workers_.empty() || exiting_ > 0) {
-    return;
-  }
-  const auto keepAlive = weak_from_this().lock();
-  state_.store(State::tidying);
-  tidier_ = std::this_thread::get_id();
-  lock.unlock();
-  tidy();
-  {
-    const NoInterruption quiet;
-    environment_.callHook(hooks_.terminated);
-  }
-  lock.lock();
-  tidier_ = {};
-  state_.store(State::terminated);
-  stateChanged_.notifyAll();
-}
-
 /// Whether the pool cannot terminate until the calling thread returns.
-bool Pool::holdsUpTermination() const {
-  const Lock lock = locked();
-  return isOwnThread() || tidier_ == std::this_thread::get_id();
+bool LifeCycle::isHeldUpByThisThread() const noexcept {
+  return starter_.startedThisThread() || starter_.isStartingOne() || termination_.isRunningHook();
 }
 
-bool Pool::awaitTermination(TimePoint deadline) {
-  requireSameProcess();
-  if (deadline == never && holdsUpTermination() && !isTerminated()) {
-    throwDeadlock("a pool's own thread cannot wait for it to terminate");
-  }
-  return waitUntil(stateChanged_, mutex_, deadline, [this] { return isTerminated(); });
-}
-
-bool Pool::isIdle() const noexcept {
-  // A drained queue may still count a task whose canceller is on its way to say so.
-  return idle_.sleeping() == workers_.size() && exiting_ == 0 &&
-         (backlog_.isDrained() || backlog_.size() == 0);
-}
-
-bool Pool::awaitIdle(TimePoint deadline) {
-  requireSameProcess();
-  if (deadline == never && isOwnThread()) {
-    throwDeadlock("a pool's own thread cannot wait for it to be idle");
-  }
-  return waitUntil(stateChanged_, mutex_, deadline, [this] {
-    const Lock lock = locked();
-    return isIdle();
-  });
-}
-
-void Pool::close() {
-  if (birth_.forked()) {
-    return;
-  }
-  const auto keepAlive = shared_from_this();
+bool LifeCycle::close() {
+  const auto keepAlive = pool_.keepAlive();
   const NoInterruption quiet;
   shutdown();
-  if (holdsUpTermination()) {
-    return;
+  return !isHeldUpByThisThread() && termination_.await(never);
+}
+
+bool LifeCycle::awaitTermination(TimePoint deadline) {
+  pool_.requireSameProcess();
+  if (deadline == never && isHeldUpByThisThread() && !isTerminated()) {
+    throwDeadlock("a pool's own thread cannot wait for it to terminate");
   }
-  awaitTermination(never);
-  Lock lock(mutex_);
-  boost::thread last = std::move(lastToExit_);
-  lock.unlock();
-  if (last.joinable()) {
-    last.join();
+  return termination_.await(deadline);
+}
+
+bool LifeCycle::awaitIdle(TimePoint deadline) {
+  pool_.requireSameProcess();
+  if (deadline == never && starter_.startedThisThread()) {
+    throwDeadlock("a pool's own thread cannot wait for it to be idle");
   }
-}
-
-void Pool::disown() noexcept {
-  if (birth_.forked()) {
-    keepForEver(weak_from_this().lock());
-  } else {
-    close();
-  }
-}
-
-void Pool::pause() {
-  Lock lock = locked();
-  paused_ = state() == State::running;
-  refreshFlags();
-  lock.unlock();
-  consumers_.drain();
-}
-
-void Pool::resume() {
-  Lock lock = locked();
-  if (paused_) {
-    endPause(lock);
-    lock.unlock();
-    wakeAll();
-  }
-}
-
-/// Publishes the state, and starts the workers that a pause held back. The caller wakes the rest.
-void Pool::endPause(Lock& lock) noexcept {
-  const bool wasPaused = std::exchange(paused_, false);
-  const std::size_t waiting = wasPaused ? backlog_.sizeAtMost() : 0;
-  staffingChanges_ += wasPaused ? 1 : 0;
-  refreshFlags();
-  helpers_.notifyAll();
-  roomMade_.notifyAll();
-  startWorkersForBacklog(lock, waiting - std::min(waiting, idle_.sleeping()));
-}
-
-bool Pool::isPaused() const {
-  const Lock lock = locked();
-  return paused_;
+  return waitUntil(pool_.stateChanged, deadline, [this] { return pool_.isIdle(Decision(pool_)); });
 }
 
 }  // namespace rota::detail

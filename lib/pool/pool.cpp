@@ -1,153 +1,138 @@
 #include "pool/pool.hpp"
 
 #include <algorithm>
-#include <stdexcept>
 
-#include "core/processors.hpp"
-#include "core/text.hpp"
+#include "pool/shift.hpp"
 
 namespace rota::detail {
-namespace {
 
-std::string nameOrDefault(std::string name) {
-  static std::atomic<unsigned> unnamed{0};  // Deals out numbers; orders nothing.
-  return name.empty() ? "pool-" + std::to_string(++unnamed) : std::move(name);
-}
+Pool::Pool(ExecutorCore& owner, ThreadPoolOptions options, PoolRole role)
+    : parts_(owner, options, role),
+      runner_(parts_.environment, options),
+      termination_(parts_, std::move(options.terminated)),
+      starter_(parts_, runner_, termination_, options),
+      intake_(parts_, starter_, options.timeTasks),
+      rejector_(parts_, intake_, starter_, runner_, std::move(options.rejection)),
+      lifeCycle_(parts_, starter_, termination_) {}
 
-}  // namespace
-
-Pool::Pool(ThreadPoolOptions options, bool inOrder)
-    : limits_(Limits::from(options)),
-      factory_(std::make_shared<const ThreadFactory>(
-          options.threadFactory ? std::move(options.threadFactory) : makeThreadFactory())),
-      rejection_(std::move(options.rejection)),
-      inOrder_(inOrder),
-      timeTasks_(options.timeTasks),
-      growsFirst_(options.growth == Growth::beforeQueueing || options.queue.capacity() == 0),
-      environment_{.name = nameOrDefault(std::move(options.name)),
-                   .clock = options.clock ? options.clock : Clock::real(),
-                   .decorate = std::move(options.decorate),
-                   .onError = std::move(options.onError),
-                   .interruptThreads = options.interruptThreads},
-      hooks_{std::move(options.onThreadStart), std::move(options.onThreadExit),
-             std::move(options.beforeExecute), std::move(options.afterExecute),
-             std::move(options.terminated)},
-      observed_(timeTasks_ || hooks_.beforeExecute || hooks_.afterExecute),
-      runsStreaks_(!observed_ && options.queue.kind() == WorkQueue::Kind::segmented),
-      mostSpinners_(std::max(1U, static_cast<unsigned>(processorsInAffinityMask() / 2))),
-      backlog_(options.queue, *this) {
-  history_.name = environment_.name;
-  if (timeTasks_) {
-    history_.queueWait.emplace();
-    history_.runTime.emplace();
+[[gnu::flatten]] bool Pool::admit(Task& task, Admission how) {
+  if (!isForked()) [[likely]] {
+    intake_.prepare(task, how);
+    if (intake_.offer(task, how)) [[likely]] {
+      return true;
+    }
   }
+  return admitSlowly(task, how);
 }
 
-Pool::~Pool() {
-  if (lastToExit_.joinable()) {
-    lastToExit_.detach();  // Nobody closed the pool from outside, and this may be that very thread.
+[[gnu::noinline]] bool Pool::admitSlowly(Task& task, Admission how) {
+  if (isForked()) {
+    if (how == Admission::byPolicy) {
+      rejector_.throwRejection(Reason::forked);
+    }
+    return false;
   }
+  const auto keepAlive = parts_.keepAlive();
+  const Refusal refusal = intake_.place(task, how);
+  if (!refusal) {
+    return true;
+  }
+  if (environment().decorate && callableOf(task) != nullptr) {
+    ensureControl(task);
+    bareTaskOf(task)->decoratedBy = keepAlive;
+  }
+  if (how == Admission::byPolicy) {
+    rejector_.reject(task, *refusal);
+  } else {
+    rejector_.countRejection();
+  }
+  return how == Admission::byPolicy;
 }
 
-void Pool::requireSameProcess() const {
-  birth_.requireSameProcess(environment_.name);
+bool Pool::isHeldUpByThisThread() const noexcept {
+  return parts_.role.inOrder && Shift::current() != nullptr && Shift::current()->belongsTo(parts_);
 }
 
-Pool::Lock Pool::locked() const {
+Starter& Pool::starter() {
   requireSameProcess();
-  return Lock(mutex_);
+  return starter_;
 }
 
-void Pool::refreshFlags() noexcept {
-  const std::size_t enough = std::max<std::size_t>(threadsBeforeQueueing(), 1);
-  open_.store(state() == State::running && started_ >= enough);
-  diverted_.store(paused_ || state() >= State::stop || started_ > limits_.maximum);
+WorkSource& Pool::work() {
+  requireSameProcess();
+  return parts_.work;
 }
 
 Limits Pool::limits() const {
-  const Lock lock = locked();
-  return limits_;
+  requireSameProcess();
+  return Decision(parts_).crew().limits();
 }
 
 void Pool::changeLimits(const std::function<void(Limits&)>& change) {
-  Lock lock = locked();
-  Limits changed = limits_;
-  change(changed);
-  changed.validate();
-  const std::size_t before = threadsBeforeQueueing();
-  const Limits old = std::exchange(limits_, changed);
-  refreshFlags();
-  if (const std::size_t after = threadsBeforeQueueing(); after > before) {
-    ++staffingChanges_;
-    // Counts the queue after writing open_. Pairs with the read of open_ after the push in admit().
-    startWorkersForBacklog(lock, after - before);
-  }
-  roomMade_.notifyAll();
-  lock.unlock();
-  if (changed != old) {
-    wakeAll();
-  }
-}
-
-ThreadFactory Pool::threadFactory() const {
-  Lock lock = locked();
-  const std::shared_ptr<const ThreadFactory> factory = factory_;
-  lock.unlock();
-  return *factory;
-}
-
-void Pool::setThreadFactory(ThreadFactory factory) {
-  requireCallable(factory, "threadFactory");
-  auto other = std::make_shared<const ThreadFactory>(std::move(factory));
-  const Lock lock = locked();
-  factory_.swap(other);
-}
-
-RejectionPolicy Pool::rejectionPolicy() const {
-  const Lock lock = locked();
-  return rejection_;
-}
-
-void Pool::setRejectionPolicy(RejectionPolicy policy) {
-  const Lock lock = locked();
-  std::swap(rejection_, policy);
-}
-
-Backlog& Pool::backlog() {
   requireSameProcess();
-  return backlog_;
+  const auto keepAlive = parts_.keepAlive();  // A task that this lets run may destroy the owner.
+  std::size_t threadsGained = 0;
+  {
+    Decision decision(parts_);
+    Crew& crew = decision.crew();
+    Limits changed = crew.limits();
+    change(changed);
+    changed.validate();
+    if (changed == crew.limits()) {
+      return;
+    }
+    const std::size_t before = crew.threadsBeforeQueueing();
+    crew.setLimits(changed);
+    threadsGained = std::max(crew.threadsBeforeQueueing(), before) - before;
+    decision.publish();
+    decision.notify(parts_.roomMade);
+    decision.wakeAll();
+  }
+  // Counts the queue after publishing. Pairs with the look after the push in Intake::offer().
+  starter_.startForBacklog(threadsGained);
+}
+
+void Pool::setCoreSize(Size size) {
+  changeLimits([&](Limits& limits) {
+    limits.setCore(size);
+    if (parts_.role.maximumFollowsCore) {
+      limits.maximum = std::max<std::size_t>(limits.core, 1);
+    }
+  });
 }
 
 PoolStats Pool::stats() const {
-  const Lock lock = locked();
-  PoolStats stats = history_;
-  stats.threads = started_;
-  stats.queued = backlog_.size();
-  for (const auto& worker : workers_) {
-    stats.active += worker->busy.load(std::memory_order_acquire) ? 1U : 0U;
-    worker->tally.addTo(stats);
+  requireSameProcess();
+  PoolStats stats{.name = environment().name, .threadStartFailures = starter_.failures()};
+  if (runner_.observer().timesTasks()) {
+    stats.queueWait.emplace();
+    stats.runTime.emplace();
   }
+  rejector_.addTo(stats);
+  {
+    const Decision decision(parts_);
+    stats.queued = parts_.work.backlog().size();
+    decision.crew().addTo(stats);
+  }
+  stats.delayed = parts_.role.sideline != nullptr ? parts_.role.sideline->delayed() : 0;
   return stats;
 }
 
 std::vector<WorkerInfo> Pool::workers() const {
+  requireSameProcess();
   std::vector<WorkerInfo> infos;
-  const Lock lock = locked();
-  for (const auto& worker : workers_) {
-    if (!worker->thread.joinable()) {
-      continue;
-    }
+  Decision(parts_).crew().forEach([&](Worker& worker) {
     WorkerInfo& info = infos.emplace_back();
-    info.name = environment_.name + worker->suffix;
-    const std::lock_guard reading(worker->currentMutex);
-    info.busy = worker->busy.load(std::memory_order_acquire);
+    info.name = environment().name + worker.suffix;
+    const Lock reading(worker.currentMutex);
+    info.busy = worker.busy.load(std::memory_order_acquire);
     if (info.busy) {
-      info.task = environment_.infoFor(worker->current.task);
+      info.task = environment().infoFor(worker.current.task);
     }
-    if (worker->current.since != never) {
-      info.runningFor = between(worker->current.since, environment_.clock->now());
+    if (worker.current.since != never) {
+      info.runningFor = between(worker.current.since, environment().clock->now());
     }
-  }
+  });
   return infos;
 }
 

@@ -5,16 +5,16 @@
 namespace rota {
 
 std::size_t QueueView::size() const {
-  return pool_->backlog().size();
+  return pool_->work().backlog().size();
 }
 
 std::size_t QueueView::capacity() const {
-  return pool_->backlog().capacity();
+  return pool_->work().backlog().capacity();
 }
 
 std::vector<TaskInfo> QueueView::snapshot() const {
   std::vector<TaskInfo> tasks;
-  pool_->backlog().forEach([&](const Task& task) {
+  pool_->work().backlog().forEach([&](const Task& task) {
     tasks.push_back(pool_->environment().infoFor(detail::controlOf(task)));
   });
   return tasks;

@@ -29,6 +29,13 @@ class LiveHistogram {
     seconds_.add(std::chrono::duration<double>(duration).count());
   }
 
+  void add(const LiveHistogram& other) noexcept {
+    for (std::size_t i = 0; i < buckets_.size(); ++i) {
+      buckets_[i].add(other.buckets_[i].get());
+    }
+    seconds_.add(other.seconds_.get());
+  }
+
   void addTo(Histogram& total) const noexcept {
     for (std::size_t i = 0; i < buckets_.size(); ++i) {
       const std::uint64_t count = buckets_[i].get();
@@ -49,6 +56,13 @@ struct Tally {
   Figure<std::uint64_t> failed;
   LiveHistogram queueWait;
   LiveHistogram runTime;
+
+  void add(const Tally& other) noexcept {
+    completed.add(other.completed.get());
+    failed.add(other.failed.get());
+    queueWait.add(other.queueWait);
+    runTime.add(other.runTime);
+  }
 
   void addTo(PoolStats& total) const noexcept {
     total.completed += completed.get();

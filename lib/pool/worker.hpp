@@ -7,23 +7,30 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 #include <string>
-#include <thread>
 
+#include "core/mutex.hpp"
 #include "core/parker.hpp"
 #include "core/spin.hpp"
+#include "core/task_access.hpp"
 #include "core/thread_context.hpp"
 #include "pool/tally.hpp"
 
 namespace rota::detail {
 
-class Pool;
-
-/// One thread of a pool. Fields are grouped by who may touch them.
+/// What others can reach of one thread of a pool; the rest is in its `Shift`. Fields are grouped by
+/// who may touch them. The forks that it has left for others to steal will be a group here.
 struct Worker : boost::intrusive::list_base_hook<>, std::enable_shared_from_this<Worker> {
   Worker(std::string nameSuffix, Activity* activity)
       : suffix(std::move(nameSuffix)), parker(activity) {}
+
+  /// Gives it a task past the queue, with no lock held, before it is signalled or let start.
+  void deliver(Task& task) noexcept {
+    if (TaskControl* control = controlOf(task)) {
+      control->assign();
+    }
+    mailbox = std::move(task);
+  }
 
   /// Ends its sleep. Called once by whoever took it off the idle stack, with no lock held.
   void signal() noexcept {
@@ -32,14 +39,14 @@ struct Worker : boost::intrusive::list_base_hook<>, std::enable_shared_from_this
   }
 
   const std::string suffix;  ///< "-1", "-2", ...
-  const std::thread::id starter = std::this_thread::get_id();
 
   // Guarded by the pool's mutex, as is the hook for the idle stack.
-  boost::thread thread;  ///< Not joinable until the factory has returned.
+  std::size_t index = 0;  ///< Its slot in the crew, for as long as it is there.
+  boost::thread thread;
 
   // From the thread that starts or wakes the worker. The release in signal() publishes the mailbox,
-  // and pairs with the acquire in Pool::sleep().
-  std::shared_ptr<Pool> pool;
+  // and pairs with the acquire in Shift::sleep().
+  std::shared_ptr<Worker> nextToWake;
   Task mailbox;
   std::atomic<bool> signalled{false};
   Parker parker;
@@ -48,14 +55,13 @@ struct Worker : boost::intrusive::list_base_hook<>, std::enable_shared_from_this
   // not busy counts among the idle workers. Releasing `busy` publishes the tally to stats().
   alignas(cacheLine) std::atomic<bool> busy{false};
   Tally tally;
-  Spinner spinner;
 
   /// What `workers()` shows. A task with no name, priority or timing leaves it alone.
   struct Current {
     const TaskControl* task = nullptr;
     TimePoint since = never;
   };
-  std::mutex currentMutex;  ///< Guards writes of `current`, and keeps its task alive for readers.
+  Mutex currentMutex;  ///< Guards writes of `current`, and keeps its task alive for readers.
   Current current;
 };
 

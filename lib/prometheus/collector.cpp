@@ -2,16 +2,16 @@
 
 #include <stdexcept>
 
-#include "pool/pool.hpp"
+#include "core/environment.hpp"
 #include "prometheus/labels.hpp"
 #include "prometheus/scrape.hpp"
-#include "service/scheduler.hpp"
+#include "service/figures.hpp"
 
 namespace rota {
 
 void PrometheusCollector::add(ExecutorService& executor) {
-  const auto pool = std::dynamic_pointer_cast<detail::Pool>(detail::coreOf(executor));
-  if (!pool) {
+  const auto pool = std::static_pointer_cast<detail::ServiceCore>(detail::coreOf(executor));
+  if (pool->figures() == nullptr) {
     throw std::invalid_argument(
         "PrometheusCollector: the executor has no threads of its own; add the pool that it runs "
         "on");
@@ -19,7 +19,7 @@ void PrometheusCollector::add(ExecutorService& executor) {
   const std::string& name = pool->environment().name;
 
   // Outlives the lock, since the last reference to a pool destroys the user's hooks.
-  std::vector<std::shared_ptr<detail::Pool>> others;
+  std::vector<std::shared_ptr<detail::ServiceCore>> others;
   const std::lock_guard lock(mutex_);
   others.reserve(sources_.size());
   std::vector<Source> kept;
@@ -45,10 +45,14 @@ std::vector<prometheus::MetricFamily> PrometheusCollector::Collect() const {
   detail::Scrape scrape;
   for (const Source& source : sources) {
     const auto pool = source.pool.lock();
-    if (const auto* scheduler = dynamic_cast<const detail::Scheduler*>(pool.get())) {
-      scrape.addScheduler(source.label, scheduler->stats(), scheduler->jobs());
-    } else if (pool) {
-      scrape.addPool(source.label, pool->stats());
+    if (!pool) {
+      continue;
+    }
+    const PoolStats stats = pool->figures()->stats();
+    if (const auto jobs = pool->figures()->jobs()) {
+      scrape.addScheduler(source.label, stats, *jobs);
+    } else {
+      scrape.addPool(source.label, stats);
     }
   }
   return std::move(scrape).families();

@@ -1,10 +1,12 @@
 #include "queue/backlog.hpp"
 
 #include <algorithm>
+#include <list>
+#include <new>
 
 #include "core/chaos.hpp"
+#include "core/interruption.hpp"
 #include "core/scope_exit.hpp"
-#include "core/thread_context.hpp"
 
 namespace rota::detail {
 namespace {
@@ -24,20 +26,17 @@ std::unique_ptr<TaskStore> makeStore(WorkQueue::Kind kind) {
   return makeSegmentedStore();
 }
 
-bool isDead(const Task& task) {
-  const TaskControl* control = controlOf(task);
-  return control != nullptr && control->isClaimed();
-}
-
 bool isEvictable(const Task& task) {
   const TaskControl* control = controlOf(task);
-  return control == nullptr || control->extrasIfAny() == nullptr || !control->extrasIfAny()->pinned;
+  return control == nullptr || !control->isPinned();
 }
 
 }  // namespace
 
-Backlog::Backlog(const WorkQueue& description, ExecutorCore& owner)
-    : owner_(owner), capacity_(description.capacity()), store_(makeStore(description.kind())) {}
+Backlog::Backlog(const WorkQueue& description, TaskQueue& identity)
+    : identity_(identity),
+      capacity_(description.capacity()),
+      store_(makeStore(description.kind())) {}
 
 bool Backlog::reserve(bool pastCapacity) noexcept {
   std::size_t occupied = occupied_.load();
@@ -53,15 +52,15 @@ void Backlog::pushAccounted(Task& task) {
   bool entered = false;
   try {
     TaskControl* control = controlOf(task);
-    if (control != nullptr && !control->enterQueue(owner_)) {
-      owner_.taskWithdrawn();  // It was cancelled on its way here, and goes in as a dead entry.
+    if (control != nullptr && !control->enterQueue(identity_)) {
+      identity_.taskWithdrawn();  // It was cancelled on its way here, and goes in as a dead entry.
     }
     entered = true;
     chaos();
     store_->push(task);
   } catch (...) {
     if (entered) {
-      settle(task);
+      settle(task, TaskControl::Exit::elsewhere);
     } else {
       vacate();
     }
@@ -91,32 +90,38 @@ void Backlog::forEach(const TaskStore::Visitor& visit) const {
   });
 }
 
-void Backlog::extract(TaskStore::Filter matches, std::size_t limit, std::list<Task>& into) {
-  const ScopeExit account([&] {
-    for (const Task& task : into) {
-      settle(task);
-    }
-  });
-  store_->extract(matches, limit, into);
-  chaos();
-}
-
 void Backlog::purge() {
   const NoInterruption quiet;
   std::list<Task> dead;
-  extract(isDead, WorkQueue::unbounded, dead);
+  const ScopeExit account([&] {
+    for (const Task& task : dead) {
+      settle(task, TaskControl::Exit::elsewhere);
+    }
+  });
+  store_->extract(isDead, WorkQueue::unbounded, dead);
+  chaos();
 }
 
 Task Backlog::evictOldest() {
   for (;;) {
     std::list<Task> oldest;
-    extract(isEvictable, 1, oldest);
+    store_->evict(isEvictable, oldest);
+    chaos();
     if (oldest.empty()) {
       return {};
     }
+    settle(oldest.front(), TaskControl::Exit::elsewhere);
     if (!isDead(oldest.front())) {
       return std::move(oldest.front());
     }
+  }
+}
+
+void Backlog::trim() noexcept {
+  try {
+    store_->trim();
+  } catch (const std::bad_alloc&) {
+    return;  // It keeps what it has, until the next time.
   }
 }
 

@@ -1,15 +1,14 @@
 #pragma once
 
-#include <rota/core/detail/executor_core.hpp>
 #include <rota/queue/work_queue.hpp>
 
 #include <atomic>
 #include <cstddef>
-#include <list>
 #include <memory>
 
-#include "core/spin.hpp"
+#include "core/assert.hpp"
 #include "core/task_access.hpp"
+#include "platform/processor.hpp"
 #include "queue/task_store.hpp"
 
 namespace rota::detail {
@@ -18,7 +17,8 @@ namespace rota::detail {
 /// at once. What it hands out may be such a dead entry, which the caller's claim will fail on.
 class Backlog {
  public:
-  Backlog(const WorkQueue& description, ExecutorCore& owner);
+  /// `identity` is what its tasks know it by.
+  Backlog(const WorkQueue& description, TaskQueue& identity);
 
   /// Moves from `task`, unless it returns false for lack of room or throws.
   [[nodiscard]] bool offer(Task& task, bool pastCapacity = false) {
@@ -37,10 +37,7 @@ class Backlog {
     if (!store_->pop(task)) {
       return false;
     }
-    if (const TaskControl* control = controlOf(task)) {
-      control->prefetch();
-    }
-    settle(task);
+    settle(task, TaskControl::Exit::toWorker);
     return true;
   }
 
@@ -64,7 +61,7 @@ class Backlog {
   /// Whether dead entries are many, and most of the store. Each keeps a future's state alive, and
   /// while the workers are deep in a recursion or stuck, none reaches the front.
   [[nodiscard]] bool isCluttered() const noexcept {
-    constexpr std::ptrdiff_t many = 4096;
+    constexpr std::ptrdiff_t many = 64;
     const std::ptrdiff_t dead = dead_.load(std::memory_order_relaxed);
     return dead > many && static_cast<std::size_t>(dead) > store_->size() / 2;
   }
@@ -75,15 +72,17 @@ class Backlog {
   /// Takes out the oldest live task that is not pinned; an empty task if there is none.
   Task evictOldest();
 
+  /// Gives back the memory that a burst has left.
+  void trim() noexcept;
+
  private:
   bool reserve(bool pastCapacity) noexcept;
   void pushAccounted(Task& task);
-  void extract(TaskStore::Filter matches, std::size_t limit, std::list<Task>& into);
 
   /// Accounts for a task that has left the store.
-  void settle(const Task& task) noexcept {
+  void settle(const Task& task, TaskControl::Exit exit) noexcept {
     TaskControl* control = controlOf(task);
-    if (control != nullptr && !control->leaveQueue()) {
+    if (control != nullptr && !control->leaveQueue(exit)) {
       dead_.fetch_sub(1);
     } else {
       vacate();
@@ -92,11 +91,12 @@ class Backlog {
 
   void vacate() noexcept {
     if (isBounded()) {
-      occupied_.fetch_sub(1);
+      const std::size_t before = occupied_.fetch_sub(1);
+      ROTA_ASSERT(before > 0);
     }
   }
 
-  ExecutorCore& owner_;
+  TaskQueue& identity_;
   const std::size_t capacity_;
   const std::unique_ptr<TaskStore> store_;
 

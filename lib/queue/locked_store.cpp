@@ -1,8 +1,6 @@
-#include <algorithm>
 #include <atomic>
-#include <mutex>
 
-#include "core/spin.hpp"
+#include "core/mutex.hpp"
 #include "queue/task_list.hpp"
 #include "queue/task_store.hpp"
 
@@ -15,15 +13,13 @@ class LockedStore final : public TaskStore {
   void push(Task& task) override {
     std::list<Task> node;
     node.push_back(std::move(task));
-    const std::lock_guard lock(mutex_);
-    tasks_.splice(tasks_.end(), node);
-    size_.store(tasks_.size());
+    edit([&](TaskList& tasks) { tasks.append(node); });
   }
 
   bool pop(Task& task) noexcept override {
     std::list<Task> node;
     if (hasNext()) {
-      extract([](const Task&) { return true; }, 1, node);
+      edit([&](TaskList& tasks) { tasks.popInto(node); });
     }
     if (node.empty()) {
       return false;
@@ -36,20 +32,29 @@ class LockedStore final : public TaskStore {
   std::size_t size() noexcept override { return size_.load(); }
 
   void forEach(const Visitor& visit) override {
-    const std::lock_guard lock(mutex_);
-    std::ranges::for_each(tasks_, visit);
+    const Lock lock(mutex_);
+    tasks_.forEach(visit);
   }
 
   void extract(Filter matches, std::size_t limit, std::list<Task>& into) noexcept override {
-    const std::lock_guard lock(mutex_);
-    spliceMatching(tasks_, matches, limit, into);
-    size_.store(tasks_.size());
+    edit([&](TaskList& tasks) { tasks.extract(matches, limit, into); });
+  }
+
+  void evict(Filter matches, std::list<Task>& into) noexcept override {
+    edit([&](TaskList& tasks) { tasks.evict(matches, into); });
   }
 
  private:
-  BriefMutex mutex_;  // Guards tasks_, and writes of size_.
-  std::list<Task> tasks_;
-  std::atomic<std::size_t> size_{0};  // Lets idle workers look without the mutex.
+  template <class Change>
+  void edit(const Change& change) noexcept {
+    const Lock lock(mutex_);
+    change(tasks_);
+    size_.store(tasks_.size());
+  }
+
+  BriefMutex mutex_;
+  TaskList tasks_ ROTA_GUARDED_BY(mutex_);
+  std::atomic<std::size_t> size_{0};  // Written under mutex_. Lets idle workers look without it.
 };
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "core/huge_page.hpp"
+#include "platform/pages.hpp"
 
 namespace rota::detail {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 constexpr std::align_val_t alignment{alignof(Segment)};
 
 // By then the small segments have cost more in page faults than a huge page does.
-constexpr std::size_t longBacklog = 4096;
+constexpr std::size_t longBacklog = 8192;
 
 }  // namespace
 
@@ -27,7 +27,7 @@ Segment* Segment::allocate(std::size_t size) {
 }
 
 void Segment::deallocate(Segment* segment) noexcept {
-  if (segment->bytes == smallest) {
+  if (segment == nullptr || segment->bytes == smallest) {
     ::operator delete(segment, alignment);
   } else {
     unmapHugePage(segment);

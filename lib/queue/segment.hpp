@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <new>
 
-#include "core/spin.hpp"
+#include "platform/processor.hpp"
 
 namespace rota::detail {
 
@@ -23,12 +23,6 @@ class alignas(cacheLine) Slot {
     stamp().store(index + 1, std::memory_order_release);
   }
   [[nodiscard]] bool isFilled(Index index) noexcept { return stamp().load() == index + 1; }
-
-  /// A hole is a slot whose task was taken out of turn.
-  void makeHole(Index index) noexcept { stamp().store(~index, std::memory_order_relaxed); }
-  [[nodiscard]] bool isHole(Index index) noexcept {
-    return stamp().load(std::memory_order_relaxed) == ~index;
-  }
 
   [[nodiscard]] Task& task() noexcept {
     return *std::launder(reinterpret_cast<Task*>(storage_.data()));
@@ -52,6 +46,7 @@ struct alignas(cacheLine) Segment {
   static std::size_t bytesFor(std::size_t backlog) noexcept;
   /// Throws `std::bad_alloc`.
   static Segment* allocate(std::size_t size);
+  /// Takes null too.
   static void deallocate(Segment* segment) noexcept;
 
   [[nodiscard]] Slot* slots() noexcept { return reinterpret_cast<Slot*>(this + 1); }
@@ -60,10 +55,6 @@ struct alignas(cacheLine) Segment {
 
   std::size_t bytes = 0;
   Slot::Index first = 0;
-  /// A run of holes that a scan may jump over, from the first index to before the second. Guarded
-  /// by the store's head lock.
-  Slot::Index holesFrom = 0;
-  Slot::Index holesTo = 0;
   /// Stored before any slot of the next segment is claimed; consumers follow it.
   std::atomic<Segment*> next{nullptr};
   /// One for the head until it passes, and one for each task being moved out with no lock held.

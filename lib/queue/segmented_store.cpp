@@ -1,13 +1,15 @@
 #include <algorithm>
-#include <mutex>
 #include <vector>
 
+#include "core/assert.hpp"
 #include "core/chaos.hpp"
-#include "core/fence.hpp"
+#include "core/interruption.hpp"
+#include "core/mutex.hpp"
 #include "core/scope_exit.hpp"
 #include "core/task_access.hpp"
-#include "core/thread_context.hpp"
+#include "platform/fence.hpp"
 #include "queue/segment.hpp"
+#include "queue/task_list.hpp"
 #include "queue/task_store.hpp"
 
 namespace rota::detail {
@@ -15,18 +17,14 @@ namespace {
 
 using Index = Slot::Index;
 
-/// Each locked instruction waits out the misses before it, so the hardware alone fetches too late.
-/// Past the end of a segment this asks for a line of no use, which is harmless.
-void prefetchAhead(const Slot& slot) noexcept {
-  constexpr std::size_t distance = 6 * sizeof(Slot);
-  prefetchForWriting(reinterpret_cast<const char*>(&slot) + distance);
-}
-
 /// Tasks inline in a chain of segments.
 ///
 /// A producer claims the next index with one compare-and-swap, fills that slot and stamps it.
 /// Consumers take turns at the head, and stop at a slot that is not stamped yet; its producer wakes
 /// one of them when it is. The two ends share no cache line but the slots themselves.
+///
+/// Only the head is ever emptied. To take a task out of turn, those ahead of it are moved to a
+/// list, which consumers empty first. So no segment is kept for the sake of a few tasks.
 class SegmentedStore final : public TaskStore {
  public:
   SegmentedStore() : last_(Segment::allocate(Segment::smallest)), head_(last_) {
@@ -38,16 +36,15 @@ class SegmentedStore final : public TaskStore {
       task = nullptr;
     }
     Segment::deallocate(head_);
-    if (Segment* spare = spare_.load()) {
-      Segment::deallocate(spare);
-    }
+    Segment::deallocate(spare_.load());
   }
 
   void push(Task& task) override {
     for (Backoff backoff;;) {
       // If the swap succeeds, `index` was current all along, so the segment was not replaced
-      // between these reads. If it fails, nothing that they point to is touched.
-      Index index = tail_.load(std::memory_order_relaxed);
+      // between these reads. If it fails, nothing that they point to is touched. The acquire pairs
+      // with the swaps: those who filled a segment have read its address before we replace that.
+      Index index = tail_.load(std::memory_order_acquire);
       if (index >= tailEnd_.load(std::memory_order_acquire)) {
         grow(index);
         continue;
@@ -59,7 +56,6 @@ class SegmentedStore final : public TaskStore {
         chaos();
         slots[index - first].fill(index, task);
         lightFence();
-        prefetchAhead(slots[index - first]);
         return;
       }
       backoff.wait();
@@ -68,24 +64,26 @@ class SegmentedStore final : public TaskStore {
 
   bool pop(Task& task) noexcept override {
     Lease lease;
-    Slot* slot = nullptr;
+    Task* next = nullptr;
     {
       const HeadLock lock(*this);
-      slot = front();
-      if (slot == nullptr) {
+      if (movedAside_.size() > 0) [[unlikely]] {
+        return popMovedAside(task);
+      }
+      next = front();
+      if (next == nullptr) {
         return false;
       }
       advance();
-      prefetchAhead(*slot);
-      if (TaskAccess::movesAsBytes(slot->task())) {
-        task = std::move(slot->task());
+      if (TaskAccess::movesAsBytes(*next)) {
+        task = std::move(*next);
         return true;
       }
       lease = leaseOn(*head_);
     }
     chaos();
     const NoInterruption quiet;
-    task = std::move(slot->task());
+    task = std::move(*next);
     return true;
   }
 
@@ -96,6 +94,9 @@ class SegmentedStore final : public TaskStore {
     for (int look = 0;; ++look) {
       {
         const HeadLock lock(*this);
+        if (movedAside_.size() > 0) {
+          return movedAside_.hasNext();
+        }
         const bool filled = front() != nullptr;
         if (filled || look == looks || tail_.load() == headIndex()) {
           return filled;
@@ -107,41 +108,46 @@ class SegmentedStore final : public TaskStore {
 
   std::size_t size() noexcept override {
     const HeadLock lock(*this);
-    return tail_.load() - headIndex() - holes_;
+    return tail_.load() - headIndex() + movedAside_.size();
   }
 
   void forEach(const Visitor& visit) override {
     const HeadLock lock(*this);
-    scan([&](Segment& segment, Index index) {
-      visit(segment.at(index).task());
-      return true;
-    });
+    movedAside_.forEach(visit);
+    scanSegments(visit);
   }
 
   void extract(Filter matches, std::size_t limit, std::list<Task>& into) override {
-    struct Move {
-      Lease lease;
-      Task* from;
-      std::list<Task> to;
-    };
-    std::vector<Move> moves;
-    const ScopeExit afterUnlocking([&] {
-      for (Move& move : moves) {
-        move.to.front() = std::move(*move.from);
-        into.splice(into.end(), move.to);
-      }
-    });
+    Moves moves(*this);
     const HeadLock lock(*this);
-    scan([&](Segment& segment, Index index) {
-      Slot& slot = segment.at(index);
-      if (matches(slot.task())) {
-        moves.push_back({leaseOn(segment), &slot.task(), std::list<Task>(1)});
-        slot.makeHole(index);
-        ++holes_;
+    limit -= movedAside_.extract(matches, limit, into);
+    std::size_t found = 0;
+    scanSegments([&](const Task& task) { found += matches(task) ? 1U : 0U; });
+    takeFromSegments(matches, std::min(limit, found), into, moves);
+  }
+
+  void evict(Filter matches, std::list<Task>& into) override {
+    Moves moves(*this);
+    const HeadLock lock(*this);
+    takeFromSegments(matches, 1 - movedAside_.evict(matches, into), into, moves);
+  }
+
+  /// Trades huge pages for a small segment, if the queue is empty.
+  void trim() override {
+    if (!mayHoldHugePage_.load(std::memory_order_relaxed)) {
+      return;
+    }
+    const Lock growing(growMutex_);
+    if (last_->bytes != Segment::smallest) {
+      if (!skipToEndOf(*last_)) {
+        return;
       }
-      return moves.size() < limit;
-    });
-    front();  // Steps over leading holes, so that a stalled queue does not pile them up.
+      append(Segment::smallest);
+      const HeadLock lock(*this);
+      front();
+    }
+    mayHoldHugePage_.store(false, std::memory_order_relaxed);
+    Segment::deallocate(spare_.exchange(nullptr));
   }
 
  private:
@@ -155,10 +161,13 @@ class SegmentedStore final : public TaskStore {
   /// Holds the head. Giving memory back is slow, so it leaves that until it has let go.
   class HeadLock {
    public:
-    explicit HeadLock(SegmentedStore& store) noexcept : store_(store) { store_.headMutex_.lock(); }
+    explicit HeadLock(SegmentedStore& store) noexcept ROTA_LOCKING(no_thread_safety_analysis)
+        : store_(store) {
+      store_.headMutex_.lock();
+    }
     HeadLock(const HeadLock&) = delete;
     HeadLock& operator=(const HeadLock&) = delete;
-    ~HeadLock() {
+    ~HeadLock() ROTA_LOCKING(no_thread_safety_analysis) {
       Segment* passed = std::exchange(store_.passed_, nullptr);
       const Segment* const head = store_.head_;
       store_.headMutex_.unlock();
@@ -171,87 +180,152 @@ class SegmentedStore final : public TaskStore {
     SegmentedStore& store_;
   };
 
+  /// Tasks whose move runs the user's code, and so waits until the head has been let go. One that
+  /// stays in the store is boxed then, since its place can only be written under the lock.
+  class Moves {
+   public:
+    explicit Moves(SegmentedStore& store) noexcept : store_(store) {}
+    Moves(const Moves&) = delete;
+    Moves& operator=(const Moves&) = delete;
+    ~Moves() {
+      for (Move& move : moves_) {
+        chaos();
+        (move.box ? *move.box : *move.to) = std::move(*move.from);
+        if (move.box) {
+          const HeadLock lock(store_);
+          *move.to = [box = std::move(move.box)] { (*box)(); };
+        }
+      }
+    }
+
+    void add(Task& from, Task& to, bool stays) {
+      moves_.push_back(
+          {store_.leaseOn(*store_.head_), &from, &to, stays ? std::make_unique<Task>() : nullptr});
+    }
+
+   private:
+    struct Move {
+      Lease lease;
+      Task* from;
+      Task* to;
+      std::unique_ptr<Task> box;
+    };
+
+    SegmentedStore& store_;
+    std::vector<Move> moves_;
+  };
+
   Lease leaseOn(Segment& segment) noexcept {
     segment.users.fetch_add(1, std::memory_order_relaxed);
     return Lease(&segment, Release{this});
   }
 
   void release(Segment& segment) noexcept {
-    if (segment.users.fetch_sub(1, std::memory_order_acq_rel) != 1) {
-      return;
-    }
-    if (Segment* surplus = spare_.exchange(&segment)) {
-      Segment::deallocate(surplus);
+    if (segment.users.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+      const bool huge = segment.bytes != Segment::smallest;
+      Segment::deallocate(spare_.exchange(&segment));
+      if (huge) {
+        mayHoldHugePage_.store(true, std::memory_order_relaxed);
+      }
     }
   }
+
+  // With the head held, down to skipToEndOf().
 
   [[nodiscard]] Index headIndex() const noexcept {
     return headIndex_.load(std::memory_order_relaxed);
   }
   void advance() noexcept { headIndex_.store(headIndex() + 1, std::memory_order_relaxed); }
 
-  /// Moves the head past holes and spent segments, and returns its slot if that is filled.
-  Slot* front() noexcept {
-    for (;; advance(), --holes_) {
-      const Index index = headIndex();
-      if (index == head_->end()) {
-        Segment* next = head_->next.load();
-        if (next == nullptr) {
-          return nullptr;
-        }
-        passed_ = passed_ == nullptr ? head_ : passed_;
-        head_ = next;
-      }
-      Slot& slot = head_->at(index);
-      if (slot.isFilled(index)) {
-        return &slot;
-      }
-      if (!slot.isHole(index)) {
+  /// Moves the head past a spent segment, and returns its task if its slot is filled.
+  Task* front() noexcept {
+    const Index index = headIndex();
+    ROTA_ASSERT(head_->first <= index && index <= head_->end());
+    while (index == head_->end()) {
+      Segment* next = head_->next.load();
+      if (next == nullptr) {
         return nullptr;
+      }
+      passed_ = passed_ == nullptr ? head_ : passed_;
+      head_ = next;
+    }
+    Slot& slot = head_->at(index);
+    return slot.isFilled(index) ? &slot.task() : nullptr;
+  }
+
+  /// What has been moved aside moves as bytes, or is boxed.
+  [[gnu::noinline]] bool popMovedAside(Task& task) noexcept {
+    std::list<Task> node;
+    movedAside_.popInto(node);
+    if (!node.empty()) {
+      task = std::move(node.front());
+    }
+    return !node.empty();
+  }
+
+  template <class Visit>
+  void scanSegments(const Visit& visit) {
+    const Index tail = tail_.load();
+    for (Segment* segment = head_; segment != nullptr; segment = segment->next.load()) {
+      const Index end = std::min(tail, segment->end());
+      for (Index index = std::max(headIndex(), segment->first); index < end; ++index) {
+        if (segment->at(index).isFilled(index)) {
+          visit(segment->at(index).task());
+        }
       }
     }
   }
 
-  /// Calls `visit` on each filled slot, while it returns true.
-  template <class Visit>
-  void scan(const Visit& visit) {
-    const Index tail = tail_.load();
-    for (Segment* segment = head_; segment != nullptr; segment = segment->next.load()) {
-      Index runFrom = std::max(headIndex(), segment->first);
-      for (Index index = runFrom; index < std::min(tail, segment->end());) {
-        const bool known = segment->holesFrom <= index && index < segment->holesTo;
-        Slot& slot = segment->at(index);
-        if (!known && slot.isFilled(index) && !visit(*segment, index)) {
-          return;
-        }
-        if (!known && !slot.isHole(index)) {
-          runFrom = index + 1;
-        }
-        index = known ? segment->holesTo : index + 1;
-        // Behind a task that stays at the head, each purge would otherwise walk every hole again.
-        if (index - runFrom > segment->holesTo - segment->holesFrom) {
-          segment->holesFrom = runFrom;
-          segment->holesTo = index;
-        }
+  /// Empties the head until `count` tasks have matched, or a slot has yet to be filled.
+  void takeFromSegments(Filter matches, std::size_t count, std::list<Task>& into, Moves& moves) {
+    for (Task* next = front(); next != nullptr && count > 0; next = front()) {
+      const bool taken = matches(*next);
+      std::list<Task> node(1);
+      if (TaskAccess::movesAsBytes(*next)) {
+        node.front() = std::move(*next);
+      } else {
+        moves.add(*next, node.front(), !taken);
+      }
+      advance();
+      if (taken) {
+        into.splice(into.end(), node);
+        --count;
+      } else {
+        movedAside_.append(node);
       }
     }
+  }
+
+  /// If the segments are empty, uses up the indices that are left in the last.
+  bool skipToEndOf(const Segment& last) noexcept {
+    const HeadLock lock(*this);
+    Index index = headIndex();
+    if (front() != nullptr || !tail_.compare_exchange_strong(index, last.end())) {
+      return false;
+    }
+    ROTA_ASSERT(head_ == &last);
+    headIndex_.store(last.end(), std::memory_order_relaxed);
+    return true;
   }
 
   /// Appends a segment that starts at `index`, unless another producer has.
   void grow(Index index) {
-    const std::lock_guard lock(growMutex_);
-    if (last_->end() != index) {
-      return;
+    const Lock growing(growMutex_);
+    if (last_->end() == index) {
+      append(Segment::bytesFor(index - headIndex()));
     }
-    const std::size_t bytes = Segment::bytesFor(index - headIndex());
+  }
+
+  void append(std::size_t bytes) ROTA_REQUIRES(growMutex_) {
     Segment* segment = spare_.exchange(nullptr);
-    if (segment != nullptr && segment->bytes != bytes) {
-      Segment::deallocate(std::exchange(segment, nullptr));
-    }
-    if (segment == nullptr) {
+    if (segment == nullptr || segment->bytes != bytes) {
+      Segment::deallocate(segment);
       segment = Segment::allocate(bytes);
     }
-    segment->first = segment->holesFrom = segment->holesTo = index;
+    if (bytes != Segment::smallest) {
+      mayHoldHugePage_.store(true, std::memory_order_relaxed);
+    }
+    segment->first = last_->end();
     segment->next.store(nullptr, std::memory_order_relaxed);
     segment->users.store(1, std::memory_order_relaxed);
     std::exchange(last_, segment)->next.store(segment);
@@ -272,17 +346,18 @@ class SegmentedStore final : public TaskStore {
   std::atomic<Index> tailFirst_{0};
   std::atomic<Slot*> tailSlots_{nullptr};
 
-  alignas(cacheLine) BriefMutex growMutex_;  // Guards last_.
-  Segment* last_;
-  // A spent segment, passed from release() to grow(), so that a steady flow allocates nothing.
+  alignas(cacheLine) Mutex growMutex_;  // Taken before headMutex_.
+  Segment* last_ ROTA_GUARDED_BY(growMutex_);
+  // A spent segment, passed from release() to append(), so that a steady flow allocates nothing.
   std::atomic<Segment*> spare_{nullptr};
+  std::atomic<bool> mayHoldHugePage_{false};  // A hint for trim(); it orders nothing.
 
   // The consumers' end, guarded by headMutex_. headIndex_ is atomic only for grow()'s estimate.
   alignas(cacheLine) BriefMutex headMutex_;
   Segment* head_;
   std::atomic<Index> headIndex_{0};
   Segment* passed_ = nullptr;  // The first segment that the head has left under this lock.
-  std::size_t holes_ = 0;
+  TaskList movedAside_;
 };
 
 }  // namespace

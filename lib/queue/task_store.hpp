@@ -29,7 +29,8 @@ class TaskStore {
   /// Moves the next task into `task`, which is empty.
   [[nodiscard]] virtual bool pop(Task& task) noexcept = 0;
 
-  /// Whether `pop` would succeed. May be false while the push of the next task has not returned.
+  /// Whether `pop` would succeed. May be false until the push of the next task, or an `extract` or
+  /// `evict` that is moving it, has returned. So those who call these two wake a worker afterwards.
   [[nodiscard]] virtual bool hasNext() noexcept = 0;
 
   /// Exact when no call is in progress. Sequentially consistent with the count that `push` makes.
@@ -41,6 +42,14 @@ class TaskStore {
   /// Moves up to `limit` matching tasks to the end of `into`, oldest first. If it throws, each task
   /// is in one place or the other.
   virtual void extract(Filter matches, std::size_t limit, std::list<Task>& into) = 0;
+
+  /// The same for the oldest match alone, in constant time on average: `matches` is always the same
+  /// filter, and a task that it has refused once is not offered to it again.
+  virtual void evict(Filter matches, std::list<Task>& into) = 0;
+
+  /// Gives back what a burst has left, if the store keeps any. Quick if it does not. May throw
+  /// `std::bad_alloc`.
+  virtual void trim() {}
 };
 
 std::unique_ptr<TaskStore> makeSegmentedStore();

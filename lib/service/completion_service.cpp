@@ -1,85 +1,115 @@
 #include <rota/service/completion_service.hpp>
 
-#include <mutex>
+#include <boost/smart_ptr/make_shared_object.hpp>
+
+#include <algorithm>
+#include <list>
 #include <stdexcept>
 
 #include "core/environment.hpp"
 #include "core/fork.hpp"
 #include "core/waiter.hpp"
 #include "future/agenda.hpp"
+#include "future/dispatch.hpp"
 #include "future/helping.hpp"
-#include "service/member.hpp"
+#include "service/roster.hpp"
 
 namespace rota::detail {
 
-class Completions::Lists final : public std::enable_shared_from_this<Lists> {
+/// One task of a service.
+///
+///     unstarted --> computing <--> waiting, and from any of them --> done
+struct Completions::Entry final : Member {
+  enum class Stage { unstarted, computing, waiting, done };
+
+  void moveTo(Stage next) noexcept;
+  void sourceDone(Link& /*link*/, Agenda& /*agenda*/) noexcept override { moveTo(Stage::done); }
+
+  std::shared_ptr<Lists> lists;
+  // Guarded by the lists' mutex.
+  Stage stage = Stage::unstarted;
+  boost::shared_ptr<Entry> untilTaken;
+};
+
+class Completions::Lists final {
  public:
   explicit Lists(std::shared_ptr<ExecutorCore> executor) noexcept
       : executor_(std::move(executor)) {}
 
   [[nodiscard]] const std::shared_ptr<ExecutorCore>& executor() const noexcept { return executor_; }
+  [[nodiscard]] const ForkWitness& birth() const noexcept { return birth_; }
 
-  void requireSameProcess() const { birth_.requireSameProcess(executor_->environment().name); }
-
-  void launch(const NodePtr& task) {
-    const auto entry = boost::make_shared<Entry>();
-    entry->source = task;
-    entry->lists = shared_from_this();
-    entry->untilTaken = entry;
+  void add(const boost::shared_ptr<Entry>& entry) noexcept {
     {
-      Agenda agenda;
-      task->listen(*entry, entry, agenda);
-      const std::lock_guard lock(mutex_);
-      pending_.push_back(*entry);
+      const Lock lock(mutex_);
+      entry->untilTaken = entry;
+      unstarted_.add(*entry);
     }
-    task->launch();
+    changed_.notifyAll();
+  }
+
+  /// Does nothing once it is done, which a cancelled task may be while it runs.
+  void moveTo(Entry& entry, Entry::Stage stage) noexcept {
+    using enum Entry::Stage;
+    std::list<Pursuit> spent;
+    {
+      const Lock lock(mutex_);
+      if (entry.stage == done) {
+        return;
+      }
+      if (entry.stage == unstarted) {
+        unstarted_.remove(entry);
+      }
+      computing_ = computing_ - (entry.stage == computing ? 1 : 0) + (stage == computing ? 1 : 0);
+      entry.stage = stage;
+      if (stage == done) {
+        done_.add(entry);
+      }
+      if (unstarted_.empty()) {
+        spent.swap(resting_);
+      }
+    }
+    if (stage != computing) {
+      changed_.notifyAll();
+    }
+    if (stage == done && abandoned_.load()) {
+      abandon();
+    }
   }
 
   NodePtr take() {
+    if (!mayHelpOrHoldUp()) {
+      return poll(never);
+    }
     Taker taker(*this);
     if (!taker.isOver()) {
       const Waiter waiter;
-      const WaitList::Enlisted enlisted(changed_, mutex_, waiter.parker());
-      awaitHelping(taker, waiter.parker());
+      const Enlisted enlisted(changed_, waiter.parker());
+      std::list<Pursuit> pursuit = borrowPursuit();
+      awaitHelping(taker, pursuit.front(), waiter.parker());
+      const Lock lock(mutex_);
+      if (!unstarted_.empty() && !abandoned_.load()) {
+        resting_.splice(resting_.end(), pursuit);
+      }
     }
     return std::move(taker.taken);
   }
 
   NodePtr poll(TimePoint deadline) {
     Taker taker(*this);
-    waitUntil(changed_, mutex_, deadline, [&taker] { return taker.isOver(); });
+    waitUntil(changed_, deadline, [&taker] { return taker.isOver(); });
     return std::move(taker.taken);
   }
 
   /// The service is gone, so each future dies unread as its task finishes.
   void abandon() noexcept {
-    if (birth_.forked()) {
-      keepForEver(shared_from_this());
-      return;
-    }
-    {
-      const std::lock_guard lock(mutex_);
-      abandoned_ = true;
-    }
+    abandoned_.store(true);
     while (const NodePtr task = pop()) {
       task->abandon();
     }
   }
 
  private:
-  struct Entry final : Member {
-    void sourceChanged(Link& /*link*/) noexcept override {
-      if (!source->isClaimed() && !lists->birth_.forked()) {
-        const std::lock_guard lock(lists->mutex_);
-        lists->changed_.notifyAll();
-      }
-    }
-    void sourceDone(Link& /*link*/, Agenda& /*agenda*/) noexcept override { lists->finish(*this); }
-
-    std::shared_ptr<Lists> lists;
-    boost::shared_ptr<Entry> untilTaken;
-  };
-
   struct Taker final : Awaited {
     explicit Taker(Lists& from) noexcept : lists(from) {}
 
@@ -88,55 +118,87 @@ class Completions::Lists final : public std::enable_shared_from_this<Lists> {
       return taken != nullptr;
     }
 
-    NodePtr nextQueuedFor(Helper& helper) override {
-      std::unique_lock lock(lists.mutex_);
-      NodePtr next = firstQueuedIn(lists.pending_, helper.pool());
-      const NodePtr last = lists.pending_.empty() ? nullptr : lists.pending_.back().source;
-      lock.unlock();
-      if (last) {
-        last->throwIfHeldUp();
-        helper.awaits(last);
-      }
-      return next;
+    NodePtr blockerAfter(Cursor& cursor) noexcept override {
+      const Lock lock(lists.mutex_);
+      return lists.unstarted_.taskAfter(cursor);
+    }
+
+    /// Any task will do, so one that is under way may spare the taker a far longer one. A task that
+    /// is itself waiting is no such promise.
+    bool wantsHelp() noexcept override {
+      const Lock lock(lists.mutex_);
+      const Entry* const oldest = lists.unstarted_.first();
+      return lists.done_.empty() && lists.computing_ == 0 &&
+             (oldest == nullptr || !oldest->source->isInHand());
     }
 
     Lists& lists;
     NodePtr taken;
   };
 
-  void finish(Entry& entry) noexcept {
-    if (birth_.forked()) {
-      return;
-    }
-    std::unique_lock lock(mutex_);
-    done_.splice(done_.end(), pending_, pending_.iterator_to(entry));
-    changed_.notifyAll();
-    if (abandoned_) {
-      lock.unlock();
-      abandon();
-    }
-  }
-
   NodePtr pop() noexcept {
     boost::shared_ptr<Entry> entry;
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     if (done_.empty()) {
       return nullptr;
     }
-    entry = std::move(static_cast<Entry&>(done_.front()).untilTaken);
-    done_.pop_front();
+    entry = std::move(done_.first()->untilTaken);
+    done_.remove(*entry);
     return entry->source;
+  }
+
+  /// One that an earlier `take` has left, so that each does not walk all the tasks again.
+  std::list<Pursuit> borrowPursuit() {
+    std::list<Pursuit> borrowed;
+    NodePtr newest;
+    {
+      const Lock lock(mutex_);
+      const auto found = std::ranges::find_if(resting_, &Pursuit::suitsThisThread);
+      if (found != resting_.end()) {
+        borrowed.splice(borrowed.end(), resting_, found);
+      }
+      newest = unstarted_.empty() ? nullptr : unstarted_.last()->source;
+    }
+    if (borrowed.empty()) {
+      borrowed.emplace_back();
+    } else if (newest) {
+      throwIfHeldUp(*newest);  // The pursuit has looked for that on behalf of another task.
+    }
+    return borrowed;
   }
 
   const std::shared_ptr<ExecutorCore> executor_;
   const ForkWitness birth_;
+  Signal changed_;
+  // Written before the done tasks are swept, and read after one is added, so none is missed.
+  std::atomic<bool> abandoned_{false};
 
-  std::mutex mutex_;  // Guards the rest.
-  Members pending_;
-  Members done_;
-  WaitList changed_;
-  bool abandoned_ = false;
+  Mutex mutex_;
+  Roster<Entry> unstarted_ ROTA_GUARDED_BY(mutex_);
+  Roster<Entry> done_ ROTA_GUARDED_BY(mutex_);
+  std::size_t computing_ ROTA_GUARDED_BY(mutex_) = 0;
+  std::list<Pursuit> resting_ ROTA_GUARDED_BY(mutex_);  // Only while some task has yet to start.
 };
+
+void Completions::Entry::moveTo(Stage next) noexcept {
+  if (!lists->birth().forked()) {
+    lists->moveTo(*this, next);
+  }
+}
+
+Completions::Running::Running(Entry& entry) noexcept : entry_(entry) {
+  waitEnds();
+}
+
+void Completions::Running::waitBegins(WaitKind kind) noexcept {
+  if (kind == WaitKind::forOthers) {
+    entry_.moveTo(Entry::Stage::waiting);
+  }
+}
+
+void Completions::Running::waitEnds() noexcept {
+  entry_.moveTo(Entry::Stage::computing);
+}
 
 Completions::Completions(Executor& executor) : lists_(std::make_shared<Lists>(coreOf(executor))) {}
 
@@ -147,7 +209,7 @@ Completions& Completions::operator=(Completions&& other) noexcept {
 
 Completions::~Completions() {
   if (lists_) {
-    lists_->abandon();
+    lists_->birth().forked() ? keepForEver(lists_) : lists_->abandon();
   }
 }
 
@@ -155,7 +217,7 @@ Completions::Lists& Completions::lists() const {
   if (!lists_) {
     throw std::logic_error("this CompletionService has been moved from");
   }
-  lists_->requireSameProcess();
+  lists_->birth().requireSameProcess(lists_->executor()->environment().name);
   return *lists_;
 }
 
@@ -163,8 +225,20 @@ std::shared_ptr<ExecutorCore> Completions::executor() const {
   return lists().executor();
 }
 
-void Completions::launch(const NodePtr& task) {
-  lists().launch(task);
+boost::shared_ptr<Completions::Entry> Completions::makeEntry() const {
+  auto entry = boost::make_shared<Entry>();
+  entry->lists = lists_;
+  return entry;
+}
+
+void Completions::launch(const boost::shared_ptr<Entry>& entry, const NodePtr& task) {
+  entry->source = task;
+  {
+    Agenda agenda;
+    listen(*entry, entry, agenda);
+  }
+  lists().add(entry);
+  detail::launch(*task);
 }
 
 NodePtr Completions::take() {

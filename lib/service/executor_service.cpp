@@ -2,41 +2,44 @@
 
 #include <stdexcept>
 
+#include "future/dispatch.hpp"
+
 namespace rota {
 
 using detail::Admission;
 
 ExecutorService::ExecutorService(std::shared_ptr<detail::ServiceCore> core) noexcept
-    : core_(std::move(core)) {}
+    : core_(core.get()), owned_(std::move(core)) {}
 
 ExecutorService::ExecutorService(ExecutorService&& other) noexcept
-    : Executor(), core_(std::move(other.core_)) {}
+    : Executor(), core_(std::exchange(other.core_, nullptr)), owned_(std::move(other.owned_)) {}
 
 ExecutorService& ExecutorService::operator=(ExecutorService&& other) noexcept {
   if (this != &other) {
-    if (core_) {
-      core_->disown();
+    if (owned_) {
+      owned_->disown();
     }
-    core_ = std::move(other.core_);
+    core_ = std::exchange(other.core_, nullptr);
+    owned_ = std::move(other.owned_);
   }
   return *this;
 }
 
 ExecutorService::~ExecutorService() {
-  if (core_) {
-    core_->disown();
+  if (owned_) {
+    owned_->disown();
   }
 }
 
 detail::ServiceCore& ExecutorService::core() const {
-  if (!core_) {
+  if (core_ == nullptr) {
     throw std::logic_error("this executor has been moved from");
   }
   return *core_;
 }
 
 std::shared_ptr<detail::ExecutorCore> ExecutorService::shared() const {
-  return {core_, &core()};
+  return owned_ ? owned_ : core().shared_from_this();
 }
 
 void ExecutorService::execute(Task task) {
@@ -112,7 +115,7 @@ void launchBatch(Node& node, Gather& gather, const std::vector<NodePtr>& tasks,
   gather.start();
   try {
     for (const NodePtr& task : tasks) {
-      task->launch();
+      launch(*task);
     }
   } catch (const boost::thread_interrupted&) {
     node.cancel(true);  // It came while blocked for room, and the caller will get no future.

@@ -20,7 +20,7 @@ struct Job::Call {
 class Job::Run final : public DelayedState<Call> {
  public:
   using DelayedState::DelayedState;
-  [[nodiscard]] bool isRunOfJob() const noexcept override { return true; }
+  [[nodiscard]] bool repeats() const noexcept override { return true; }
 };
 
 Job::Job(Scheduler& scheduler, Task body, Cadence cadence, const JobOptions& options)
@@ -46,14 +46,16 @@ std::chrono::nanoseconds Job::now() const noexcept {
 void Job::start() {
   const std::optional<Deadline> first = cadence_.first(now());
   Scheduler& scheduler = Scheduler::of(*this);
-  if (!scheduler.holdFor(*this)) {
+  Hold hold = scheduler.holdFor(*this);
+  if (!hold) {
     return;
   }
+  hold_ = std::move(hold);
   // Counted as a source meanwhile, so that a shutdown cannot stop the job under us.
-  expectSources(1);
-  const ScopeExit started([this] { sourceWithdrawn(); });
+  vertex().expectSources(1);
+  const ScopeExit started([this] { withdrawSource(*this); });
   enrolled_ = true;
-  scheduler.enroll(*this);
+  scheduler.jobList().add(*this);
   try {
     scheduleRun(first);
   } catch (...) {
@@ -69,26 +71,33 @@ void Job::scheduleRun(std::optional<Deadline> deadline) {
     }
     return;
   }
-  std::unique_lock lock(infoMutex_);
-  Call call{this, body_};
-  deadline_ = *deadline;
-  runStarted_.reset();
-  info_.running = false;
-  lock.unlock();
+  Call call{this, nullptr};
+  Hold hold;
+  {
+    const Lock lock(infoMutex_);
+    call.body = body_;
+    hold = hold_.another();
+    deadline_ = *deadline;
+    runStarted_.reset();
+    info_.running = false;
+  }
   if (!call.body) {
     return;
   }
   const auto run = makeState<Run>(origin(), *deadline, std::move(call));
   run->setOptions({.name = std::string(name())});
-  addSource(run_, run, *this);
-  Scheduler& scheduler = Scheduler::of(*this);
-  scheduler.holdAgain();
-  scheduler.arm(run);
+  addSource(*this, run_, run, *this);
+  Scheduler::of(*this).arm(run, std::move(hold));
+}
+
+std::optional<std::chrono::nanoseconds> Job::runStarted() const noexcept {
+  const Lock lock(infoMutex_);
+  return runStarted_;
 }
 
 void Job::runOnce(const Task& body) {
   {
-    const std::lock_guard lock(infoMutex_);
+    const Lock lock(infoMutex_);
     runStarted_ = now();
     info_.running = true;
     info_.lastRun = environment().clock->wallTime();
@@ -106,7 +115,7 @@ void Job::runOnce(const Task& body) {
 void Job::sourceDone(Link& link, Agenda& agenda) noexcept {
   const FailurePtr failure = link.source->failure();
   if (!failure) {
-    const std::lock_guard lock(infoMutex_);
+    const Lock lock(infoMutex_);
     ++info_.runs;
     info_.lastSuccess = environment().clock->wallTime();
     return;
@@ -116,15 +125,13 @@ void Job::sourceDone(Link& link, Agenda& agenda) noexcept {
   }
   // A run that was dropped, or stopped by shutdownNow, ends the job. One that was cancelled only
   // because it let some other future's Cancelled escape has failed like any other.
-  std::unique_lock lock(infoMutex_);
-  const bool dropped = failure->isCancellation() &&
-                       (!runStarted_ || Scheduler::of(*this).state() >= Pool::State::stop);
-  const bool neverRan = !runStarted_;
-  lock.unlock();
+  const bool neverRan = !runStarted();
+  const bool dropped =
+      failure->isCancellation() && (neverRan || Scheduler::of(*this).pool().phase() >= Phase::stop);
   if (!dropped) {
     recordFailure(failure->error());
-    failure->dismiss();
   }
+  failure->dismiss();
   if ((dropped || neverRan || onFailure_ == OnFailure::stop) && claim()) {
     finish(failure, agenda);
   }
@@ -134,7 +141,7 @@ void Job::recordFailure(const std::exception_ptr& error) noexcept {
   std::exception_ptr previous = error;
   std::string text = tryDescribe(error);
   {
-    const std::lock_guard lock(infoMutex_);
+    const Lock lock(infoMutex_);
     ++info_.runs;
     ++info_.failures;
     std::swap(info_.lastError, previous);
@@ -148,14 +155,12 @@ Node* Job::sourceStopped(Link& /*link*/) noexcept {
     return this;
   }
   try {
-    std::unique_lock lock(infoMutex_);
-    const std::chrono::nanoseconds started = runStarted_.value_or(now());
-    lock.unlock();
+    const std::chrono::nanoseconds started = runStarted().value_or(now());
     scheduleRun(cadence_.next(started, now()));
   } catch (...) {
     environment().report(std::current_exception(), this);
     if (Agenda agenda; claim()) {
-      cancelSources(false, agenda);
+      cancelSources(*this, Shedding::cancel, agenda);
       finish(Failure::of(std::current_exception(), nullptr), agenda);
     }
   }
@@ -169,26 +174,26 @@ void Job::invoke() {
 }
 
 /// The child of a fork has no thread to keep out, and may have inherited the lock taken.
-std::unique_lock<std::mutex> Job::lockUnlessForked() const noexcept {
-  return Scheduler::of(*this).isForked() ? std::unique_lock<std::mutex>()
-                                         : std::unique_lock(infoMutex_);
+std::unique_lock<Mutex> Job::lockUnlessForked() const noexcept {
+  return Scheduler::of(*this).pool().isForked() ? std::unique_lock<Mutex>()
+                                                : std::unique_lock(infoMutex_);
 }
 
 void Job::discardCallable() noexcept {
   if (enrolled_) {
-    Scheduler::of(*this).unenroll(*this);
+    Scheduler::of(*this).jobList().remove(*this);
   }
-  std::unique_lock lock = lockUnlessForked();
-  std::shared_ptr<const Task> body = std::move(body_);
-  lock = {};
-  if (enrolled_) {
-    Scheduler::of(*this).release();
-  }
+  // The hold goes before the body, whose captures may wait for the pool to terminate.
+  std::shared_ptr<const Task> body;
+  Hold hold;
+  const std::unique_lock lock = lockUnlessForked();
+  body = std::move(body_);
+  hold = std::move(hold_);
 }
 
 JobInfo Job::info() const {
   const Clock& clock = *environment().clock;
-  const std::lock_guard lock(infoMutex_);
+  const Lock lock(infoMutex_);
   JobInfo info = info_;
   if (!info.running) {
     info.nextRun = deadline_.line == Deadline::Line::wall
@@ -198,7 +203,7 @@ JobInfo Job::info() const {
   return info;
 }
 
-Deadline Job::latestDeadline() const noexcept {
+std::optional<Deadline> Job::dueAt() const noexcept {
   const std::unique_lock lock = lockUnlessForked();
   return deadline_;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <rota/future/detail/state.hpp>
+#include <rota/pool/detail/hold.hpp>
 #include <rota/timer/job_options.hpp>
 
 #include <boost/intrusive/list_hook.hpp>
@@ -9,6 +10,7 @@
 #include <mutex>
 #include <optional>
 
+#include "core/mutex.hpp"
 #include "timer/cadence.hpp"
 
 namespace rota::detail {
@@ -25,7 +27,7 @@ class Job final : public State<void>, public Dependent, public boost::intrusive:
   void start();
 
   [[nodiscard]] JobInfo info() const;
-  [[nodiscard]] Deadline latestDeadline() const noexcept;
+  [[nodiscard]] std::optional<Deadline> dueAt() const noexcept override;
 
  private:
   struct Call;
@@ -33,7 +35,8 @@ class Job final : public State<void>, public Dependent, public boost::intrusive:
 
   void scheduleRun(std::optional<Deadline> deadline);
   void runOnce(const Task& body);
-  [[nodiscard]] std::unique_lock<std::mutex> lockUnlessForked() const noexcept;
+  [[nodiscard]] std::optional<std::chrono::nanoseconds> runStarted() const noexcept;
+  [[nodiscard]] std::unique_lock<Mutex> lockUnlessForked() const noexcept;
   void recordFailure(const std::exception_ptr& error) noexcept;
   [[nodiscard]] std::chrono::nanoseconds now() const noexcept;
 
@@ -42,7 +45,7 @@ class Job final : public State<void>, public Dependent, public boost::intrusive:
   void invoke() override;
   void discardCallable() noexcept override;
   std::span<Link> links() noexcept override { return {&run_, 1}; }
-  [[nodiscard]] bool isTransparent() const noexcept override { return false; }
+  NodePtr blockerAfter(Cursor& /*cursor*/) noexcept override { return nullptr; }
 
   const OnFailure onFailure_;
   const std::optional<Duration> timeout_;
@@ -52,9 +55,10 @@ class Job final : public State<void>, public Dependent, public boost::intrusive:
   Link run_;
   Cadence cadence_;
 
-  mutable std::mutex infoMutex_;  // Guards the rest.
-  std::shared_ptr<const Task>
-      body_;  // Shared with the run, so that it dies with the later of them.
+  mutable Mutex infoMutex_;  // Guards the rest.
+  // Both go when the job ends. A run shares the body, so that it dies with the later of them.
+  std::shared_ptr<const Task> body_;
+  Hold hold_;
   JobInfo info_;
   Deadline deadline_;
   std::optional<std::chrono::nanoseconds> runStarted_;  // On the cadence's time line.

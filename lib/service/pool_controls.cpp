@@ -3,7 +3,6 @@
 #include <rota/future/detail/future_access.hpp>
 
 #include "pool/pool.hpp"
-#include "service/scheduler.hpp"
 
 namespace rota {
 
@@ -18,7 +17,7 @@ std::vector<WorkerInfo> PoolMonitor::workers() const {
 }
 
 QueueView PoolMonitor::getQueue() const {
-  return QueueView(std::static_pointer_cast<detail::Pool>(pool().shared_from_this()));
+  return QueueView({pool().owner().shared_from_this(), &pool()});
 }
 
 std::uint64_t PoolMonitor::getTaskCount() const {
@@ -31,13 +30,7 @@ std::size_t PoolControls::getCorePoolSize() const {
 }
 
 void PoolControls::setCorePoolSize(Size size) {
-  const bool isScheduler = dynamic_cast<detail::Scheduler*>(&pool()) != nullptr;
-  pool().changeLimits([&](Limits& limits) {
-    limits.setCore(size);
-    if (isScheduler) {
-      limits.maximum = std::max<std::size_t>(limits.core, 1);
-    }
-  });
+  pool().setCoreSize(size);
 }
 
 std::size_t PoolControls::getMaximumPoolSize() const {
@@ -72,23 +65,25 @@ void PoolControls::allowCoreThreadTimeOut(bool allow) {
 }
 
 ThreadFactory PoolControls::getThreadFactory() const {
-  return pool().threadFactory();
+  return pool().starter().factory();
 }
 
 void PoolControls::setThreadFactory(ThreadFactory factory) {
-  pool().setThreadFactory(std::move(factory));
+  pool().starter().setFactory(std::move(factory));
 }
 
 RejectionPolicy PoolControls::getRejectedExecutionHandler() const {
-  return pool().rejectionPolicy();
+  pool().requireSameProcess();
+  return pool().rejector().policy();
 }
 
 void PoolControls::setRejectedExecutionHandler(RejectionPolicy policy) {
-  pool().setRejectionPolicy(std::move(policy));
+  pool().requireSameProcess();
+  pool().rejector().setPolicy(std::move(policy));
 }
 
 bool PoolControls::prestartCoreThread() {
-  return pool().prestartCoreThread();
+  return pool().starter().start(detail::Need::core);
 }
 
 std::size_t PoolControls::prestartAllCoreThreads() {
@@ -100,15 +95,15 @@ std::size_t PoolControls::prestartAllCoreThreads() {
 }
 
 void PoolControls::pause() {
-  pool().pause();
+  pool().lifeCycle().pause();
 }
 
 void PoolControls::resume() {
-  pool().resume();
+  pool().lifeCycle().resume();
 }
 
 bool PoolControls::isPaused() const {
-  return pool().isPaused();
+  return pool().lifeCycle().isPaused();
 }
 
 bool PoolControls::remove(const TaskHandle& task) {
@@ -116,12 +111,12 @@ bool PoolControls::remove(const TaskHandle& task) {
   if (!node) {
     return false;
   }
-  const bool scheduledHere = node->owns(pool()) && detail::deadlineOf(*node);
-  return node->cancelUnstarted(scheduledHere ? nullptr : &pool());
+  const bool scheduledHere = node->owns(pool().owner()) && node->dueAt();
+  return node->cancelUnstarted(scheduledHere ? nullptr : &pool().queue());
 }
 
 void PoolControls::purge() {
-  pool().backlog().purge();
+  pool().work().purge();
 }
 
 }  // namespace rota

@@ -54,8 +54,8 @@ TimePoint ScheduledExecutorService::deadlineAfter(Duration delay) const {
 
 void ScheduledExecutorService::accept(boost::shared_ptr<detail::DelayedTask> task, bool mayBeDue) {
   detail::Scheduler& scheduler = detail::Scheduler::of(task->node());
-  if (scheduler.holdFor(task->node())) {
-    scheduler.arm(std::move(task), mayBeDue);
+  if (detail::Hold hold = scheduler.holdFor(task->node())) {
+    scheduler.arm(std::move(task), std::move(hold), mayBeDue);
   }
 }
 
@@ -80,11 +80,13 @@ ScheduledFuture<void> ScheduledExecutorService::repeatOnTrigger(
 }
 
 std::vector<JobInfo> ScheduledExecutorService::jobs() const {
-  return scheduler().jobs();
+  return *scheduler().jobs();
 }
 
 ScheduledThreadPoolExecutor::ScheduledThreadPoolExecutor(ScheduledOptions options)
-    : ScheduledExecutorService(std::make_shared<detail::Scheduler>(forPool(std::move(options)))) {}
+    : ScheduledExecutorService(std::make_shared<detail::Scheduler>(forPool(std::move(options)))) {
+  pool().rejector().showHandlers(std::make_unique<ScheduledThreadPoolExecutor>(view()));
+}
 
 bool ScheduledThreadPoolExecutor::getExecuteExistingDelayedTasksAfterShutdownPolicy() const {
   return scheduler().keepsDelayed();
@@ -103,7 +105,7 @@ void ScheduledThreadPoolExecutor::setContinueExistingPeriodicTasksAfterShutdownP
 }
 
 detail::Pool& ScheduledThreadPoolExecutor::pool() const {
-  return scheduler();
+  return scheduler().pool();
 }
 
 }  // namespace rota

@@ -4,130 +4,78 @@
 #include "core/scope_exit.hpp"
 
 namespace rota::detail {
-namespace {
-
-DelayedTask& taskOf(const TimerPtr& timer) noexcept {
-  return static_cast<DelayedTask&>(*timer);
-}
-
-}  // namespace
-
-void DelayedTask::fire() noexcept {
-  Scheduler& scheduler = Scheduler::of(node());
-  {
-    // Refused only after shutdownNow, when dropping the ticket cancels the task.
-    Task ticket = makeTicket(node().self());
-    node().dispatch(scheduler, ticket, Admission::alreadyAccepted);
-  }
-  scheduler.release();
-}
-
-void DelayedTask::disarm() noexcept {
-  Scheduler::of(node()).disarm(*this);
-}
-
-std::optional<Deadline> deadlineOf(Node& node) noexcept {
-  if (const auto* task = dynamic_cast<DelayedTask*>(&node)) {
-    return task->deadline();
-  }
-  const auto* job = dynamic_cast<Job*>(&node);
-  return job != nullptr ? std::optional(job->latestDeadline()) : std::nullopt;
-}
-
-std::chrono::nanoseconds delayOf(Node* node) {
-  const std::optional<Deadline> deadline = node != nullptr ? deadlineOf(*node) : std::nullopt;
-  if (!deadline) {
-    throw boost::future_uninitialized();
-  }
-  return deadline->remaining(*node->environment().clock);
-}
 
 Scheduler::Scheduler(ThreadPoolOptions options)
-    : Pool(std::move(options)),
-      timers_(std::make_shared<TimerThread>(environment().clock, environment().name)) {}
+    : pool_(*this, std::move(options), {.maximumFollowsCore = true, .sideline = this}),
+      timers_(std::make_shared<TimerThread>(environment().clock, environment().name)),
+      standIn_(*timers_) {}
 
-bool Scheduler::holdFor(Node& node) {
-  const Refusal refusal = hold();
+Hold Scheduler::holdFor(Node& node) {
+  Hold hold;
+  const Refusal refusal = pool_.intake().takeHold(hold);
   if (!refusal) {
-    return true;
+    return hold;
   }
   Task ticket = makeTicket(node.self());
   if (refusal != Reason::shutDown) {
-    throwRejection(*refusal);  // A policy such as callerRuns would run it early.
+    pool_.rejector().throwRejection(*refusal);  // A policy such as callerRuns would run it early.
   }
   try {
-    reject(ticket, *refusal);
+    pool_.rejector().reject(ticket, *refusal);
   } catch (...) {
     node.cancelUnstarted();
     throw;
   }
-  return false;
+  return hold;
 }
 
-void Scheduler::arm(boost::shared_ptr<DelayedTask> task, bool mayBeDue) {
-  DelayedTask& armed = *task;  // The caller has another reference.
+void Scheduler::arm(boost::shared_ptr<ScheduledTimer> timer, Hold hold, bool mayBeDue) {
+  ROTA_ASSERT(hold && !timer->hold);
+  ScheduledTimer& armed = *timer;
+  armed.hold = std::move(hold);
   // Queued here and now, it comes before whatever the caller submits next. But it must not overtake
   // a timer that fell due before it.
   if (mayBeDue && isDue(armed) && survives(armed) && timers_->firedIfCaughtUp()) {
     const NoInterruption quiet;
-    static_cast<Timer&>(armed).fire();
+    armed.fire();
     return;
   }
   bool added = false;
   {
     const ScopeExit releaseUnlessAdded([&] {
       if (!added) {
-        release();
+        armed.hold = {};
       }
     });
     chaos();
-    added = timers_->add(std::move(task));
+    added = timers_->add(std::move(timer));
   }
   if (!added || !survives(armed)) {
-    armed.node().cancelUnstarted();
+    armed.cancelUnfired();
   }
 }
 
-bool Scheduler::disarm(Timer& timer) noexcept {
+bool Scheduler::disarm(ScheduledTimer& timer) noexcept {
   const bool pending = timers_->remove(timer);
   if (pending) {
-    release();
+    timer.hold = {};
   }
   return pending;
 }
 
-void Scheduler::enroll(Job& job) noexcept {
-  const std::lock_guard lock(jobsMutex_);
-  jobs_.push_back(job);
-}
-
-void Scheduler::unenroll(Job& job) noexcept {
-  if (isForked()) {
-    keepForEver(job.self());  // It stays in the list.
-    return;
-  }
-  const std::lock_guard lock(jobsMutex_);
-  jobs_.erase(jobs_.iterator_to(job));
-}
-
-std::vector<JobInfo> Scheduler::jobs() const {
-  requireSameProcess();
-  std::vector<JobInfo> infos;
-  const std::lock_guard lock(jobsMutex_);
-  for (const Job& job : jobs_) {
-    infos.push_back(job.info());
-  }
-  return infos;
+std::optional<std::vector<JobInfo>> Scheduler::jobs() const {
+  pool_.requireSameProcess();
+  return jobs_.infos();
 }
 
 void Scheduler::keepDelayed(bool keep) {
-  requireSameProcess();
+  pool_.requireSameProcess();
   keepsDelayed_.store(keep);
   cancelWhatDoesNotSurvive();
 }
 
 void Scheduler::keepJobs(bool keep) {
-  requireSameProcess();
+  pool_.requireSameProcess();
   keepsJobs_.store(keep);
   cancelWhatDoesNotSurvive();
 }
@@ -137,102 +85,93 @@ bool Scheduler::isDue(const Timer& timer) const noexcept {
 }
 
 bool Scheduler::jobsSurvive() const noexcept {
-  return state() == State::running ||
-         (state() == State::shutdown && keepsJobs() && !closing_.load());
+  return pool_.phase() == Phase::running ||
+         (pool_.phase() == Phase::shutdown && keepsJobs() && !closing_.load());
 }
 
-bool Scheduler::survives(const DelayedTask& task) const noexcept {
-  if (state() != State::shutdown || task.isRunOfJob()) {
+bool Scheduler::survives(const ScheduledTimer& timer) const noexcept {
+  if (pool_.phase() != Phase::shutdown || timer.repeats()) {
     return jobsSurvive();
   }
-  return (keepsDelayed() && !closing_.load()) || isDue(task);
+  return (keepsDelayed() && !closing_.load()) || isDue(timer);
 }
 
 /// It allocates nothing, since a destructor comes this way.
 void Scheduler::cancelWhatDoesNotSurvive() noexcept {
-  if (state() == State::running) {
+  if (!isShutdown()) {
     return;
   }
   const auto keepAlive = shared_from_this();  // A cancelled task may have been the last owner.
-  const auto nextJob = [this]() -> NodePtr {
-    const std::lock_guard lock(jobsMutex_);
-    const auto found = std::ranges::find_if(jobs_, [](const Job& job) { return !job.isClaimed(); });
-    return found == jobs_.end() || jobsSurvive() ? nullptr : found->self();
-  };
-  while (const NodePtr job = nextJob()) {
+  while (const NodePtr job = jobsSurvive() ? nullptr : jobs_.firstGoingOn()) {
     job->cancel(false);
   }
-  timers_->sweep([this](const TimerPtr& timer) { return !survives(taskOf(timer)); },
-                 [this](const TimerPtr& timer) {
-                   release();
-                   taskOf(timer).node().cancelUnstarted();
+  timers_->sweep([this](Timer& timer) { return !survives(static_cast<ScheduledTimer&>(timer)); },
+                 [](Timer& timer) {
+                   auto& unwanted = static_cast<ScheduledTimer&>(timer);
+                   unwanted.hold = {};
+                   unwanted.cancelUnfired();
                  });
 }
 
 void Scheduler::shutdown() {
   const auto keepAlive = shared_from_this();
-  Pool::shutdown();
+  pool_.lifeCycle().shutdown();
   cancelWhatDoesNotSurvive();
 }
 
 std::vector<Task> Scheduler::shutdownNow() {
   const auto keepAlive = shared_from_this();
-  std::vector<Task> unrun = Pool::shutdownNow();
+  std::vector<Task> unrun = pool_.lifeCycle().shutdownNow();
   const ScopeExit cancelTheRest([this] { cancelWhatDoesNotSurvive(); });
   const std::vector<TimerPtr> pending = timers_->pending();
   unrun.reserve(unrun.size() + pending.size());
   for (const TimerPtr& timer : pending) {
-    if (disarm(*timer)) {
-      unrun.push_back(makeTicket(taskOf(timer).node().self()));
+    if (auto& unfired = static_cast<ScheduledTimer&>(*timer); disarm(unfired)) {
+      unrun.push_back(unfired.asTask());
     }
   }
   return unrun;
 }
 
 void Scheduler::close() {
-  const auto keepAlive = shared_from_this();
-  closing_.store(true);
-  if (timers_->isThisThread() && !isForked()) {
-    shutdown();  // The pool cannot end until this thread has queued what is due.
+  if (pool_.isForked()) {
     return;
   }
-  Pool::close();
-  if (isTerminated() && !isForked()) {
+  const auto keepAlive = shared_from_this();
+  const NoInterruption quiet;
+  closing_.store(true);
+  shutdown();
+  // The pool cannot end until the timer thread has queued what is due.
+  if (!timers_->isThisThread() && pool_.lifeCycle().close()) {
     timers_->join();
   }
 }
 
+void Scheduler::disown() noexcept {
+  pool_.isForked() ? keepForEver(weak_from_this().lock()) : close();
+}
+
+bool Scheduler::awaitTermination(TimePoint deadline) {
+  return pool_.lifeCycle().awaitTermination(deadline) && timers_->join(deadline);
+}
+
+bool Scheduler::isTerminated() const {
+  return pool_.lifeCycle().isTerminated() && (pool_.isForked() || timers_->hasEnded());
+}
+
 bool Scheduler::awaitIdle(TimePoint deadline) {
-  requireSameProcess();
+  pool_.requireSameProcess();
   // A task that is due counts, though it has yet to reach the queue. So the pool must be seen idle
   // at a time when no timer was on its way there.
   for (;;) {
     const std::optional<std::uint64_t> fired = timers_->awaitCaughtUp(deadline);
-    if (!fired || !Pool::awaitIdle(deadline)) {
+    if (!fired || !pool_.lifeCycle().awaitIdle(deadline)) {
       return false;
     }
     if (timers_->firedIfCaughtUp() == fired) {
       return true;
     }
   }
-}
-
-PoolStats Scheduler::stats() const {
-  PoolStats stats = Pool::stats();
-  stats.delayed = timers_->size();
-  return stats;
-}
-
-bool Scheduler::awaitChore(Worker& worker) noexcept {
-  return timers_->standIn(worker.parker, worker.signalled);
-}
-
-void Scheduler::doChore() noexcept {
-  timers_->fireAsStandIn();
-}
-
-void Scheduler::tidy() noexcept {
-  timers_->stop();
 }
 
 }  // namespace rota::detail

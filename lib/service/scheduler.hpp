@@ -3,26 +3,25 @@
 #include <rota/service/detail/delayed_task.hpp>
 #include <rota/timer/job_options.hpp>
 
-#include <boost/intrusive/list.hpp>
-
 #include <atomic>
 #include <memory>
-#include <mutex>
 #include <vector>
 
 #include "pool/pool.hpp"
-#include "service/job.hpp"
+#include "service/figures.hpp"
+#include "service/job_list.hpp"
+#include "timer/stand_in.hpp"
 #include "timer/timer_thread.hpp"
 
 namespace rota::detail {
 
-/// A pool, and a timer thread that queues tasks there as they fall due, unless an idle worker does
-/// so first.
+/// Contains a pool, and a timer thread that queues tasks there as they fall due, unless an idle
+/// worker does so first.
 ///
-/// Each pending timer and each job has a hold on the pool, which so keeps a worker for them and
-/// outlasts `shutdown()` until they are gone. Whoever takes a timer out of the store releases it,
-/// and does so before cancelling the task, whose captures may wait for the pool to terminate.
-class Scheduler final : public Pool {
+/// Each pending timer and each job has a `Hold` on the pool, which so keeps a worker for them and
+/// outlasts `shutdown()` until they are gone. A timer's hold goes before its task is cancelled,
+/// since the captures may wait for the pool to terminate.
+class Scheduler final : public ServiceCore, Figures, Sideline {
  public:
   explicit Scheduler(ThreadPoolOptions options);
 
@@ -31,52 +30,64 @@ class Scheduler final : public Pool {
     return static_cast<Scheduler&>(*node.origin());
   }
 
-  /// Takes a hold for `node`, or rejects it and returns false.
-  [[nodiscard]] bool holdFor(Node& node);
-  using Pool::holdAgain;
-  using Pool::isForked;
-  using Pool::release;
+  [[nodiscard]] Pool& pool() noexcept { return pool_; }
+  [[nodiscard]] JobList& jobList() noexcept { return jobs_; }
 
-  /// Takes over a hold, even if it throws.
-  /// `mayBeDue` is false if the caller has just seen that it is not, which spares a clock read.
-  void arm(boost::shared_ptr<DelayedTask> task, bool mayBeDue = true);
+  /// A hold for `node`; or none, having rejected it.
+  [[nodiscard]] Hold holdFor(Node& node);
+  /// `mayBeDue` is false if the caller has just seen that it is not, which spares a clock read. The
+  /// caller keeps a reference to the timer.
+  void arm(boost::shared_ptr<ScheduledTimer> timer, Hold hold, bool mayBeDue = true);
   /// Returns false if the timer was not pending.
-  bool disarm(Timer& timer) noexcept;
-
-  void enroll(Job& job) noexcept;
-  void unenroll(Job& job) noexcept;
-  [[nodiscard]] std::vector<JobInfo> jobs() const;
+  bool disarm(ScheduledTimer& timer) noexcept;
 
   [[nodiscard]] bool keepsDelayed() const noexcept { return keepsDelayed_.load(); }
   [[nodiscard]] bool keepsJobs() const noexcept { return keepsJobs_.load(); }
   void keepDelayed(bool keep);
   void keepJobs(bool keep);
 
+  bool admit(Task& task, Admission how) override { return pool_.admit(task, how); }
+  [[nodiscard]] const Environment& environment() const noexcept override {
+    return pool_.environment();
+  }
+  [[nodiscard]] bool refusesNewTasks() const noexcept override { return isShutdown(); }
+
   void shutdown() override;
   std::vector<Task> shutdownNow() override;
-  void close() override;
+  bool awaitTermination(TimePoint deadline) override;
   bool awaitIdle(TimePoint deadline) override;
-  [[nodiscard]] PoolStats stats() const override;
+  void close() override;
+  void disown() noexcept override;
+  [[nodiscard]] bool isShutdown() const override { return pool_.phase() != Phase::running; }
+  [[nodiscard]] bool isTerminated() const override;
+
+  [[nodiscard]] const Figures* figures() const noexcept override { return this; }
+  [[nodiscard]] PoolStats stats() const override { return pool_.stats(); }
+  [[nodiscard]] std::optional<std::vector<JobInfo>> jobs() const override;
 
  private:
-  bool awaitChore(Worker& worker) noexcept override;
-  void doChore() noexcept override;
-  void tidy() noexcept override;
+  bool awaitChore(Worker& worker) noexcept override {
+    return standIn_.await(worker.parker, worker.signalled);
+  }
+  void doChore() noexcept override { timers_->fireIfDue(); }
+  void tidy() noexcept override { timers_->stop(); }
+  [[nodiscard]] std::size_t delayed() const noexcept override { return timers_->size(); }
+
   [[nodiscard]] bool isDue(const Timer& timer) const noexcept;
   [[nodiscard]] bool jobsSurvive() const noexcept;
-  [[nodiscard]] bool survives(const DelayedTask& task) const noexcept;
+  [[nodiscard]] bool survives(const ScheduledTimer& timer) const noexcept;
   void cancelWhatDoesNotSurvive() noexcept;
 
-  const std::shared_ptr<TimerThread> timers_;
+  Pool pool_;
+  const std::shared_ptr<TimerThread> timers_;  // Every timer there is a ScheduledTimer.
+  StandIn standIn_;
+  JobList jobs_;
 
   // Each is written before the sweep that applies it, and read after a timer is added. The store's
   // mutex is between the two, so either the sweep finds the timer or its owner sees the change.
   std::atomic<bool> keepsDelayed_{true};
   std::atomic<bool> keepsJobs_{false};
   std::atomic<bool> closing_{false};
-
-  mutable std::mutex jobsMutex_;  // Guards jobs_. A job leaves it before it can die.
-  mutable boost::intrusive::list<Job> jobs_;
 };
 
 }  // namespace rota::detail

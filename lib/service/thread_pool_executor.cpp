@@ -3,7 +3,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "pool/pool.hpp"
+#include "service/pool_core.hpp"
 
 namespace rota {
 namespace {
@@ -28,17 +28,22 @@ ThreadPoolOptions inOrder(ThreadPoolOptions options) {
 }  // namespace
 
 ThreadPoolExecutor::ThreadPoolExecutor(ThreadPoolOptions options)
-    : ExecutorService(std::make_shared<detail::Pool>(std::move(options))) {}
+    : ExecutorService(std::make_shared<detail::PoolCore>(std::move(options), detail::PoolRole{})) {
+  pool().rejector().showHandlers(std::make_unique<ThreadPoolExecutor>(view()));
+}
 
 detail::Pool& ThreadPoolExecutor::pool() const {
-  return static_cast<detail::Pool&>(core());
+  return static_cast<detail::PoolCore&>(core()).pool();
 }
 
 SingleThreadExecutor::SingleThreadExecutor(ThreadPoolOptions options)
-    : ExecutorService(std::make_shared<detail::Pool>(inOrder(std::move(options)), true)) {}
+    : ExecutorService(std::make_shared<detail::PoolCore>(inOrder(std::move(options)),
+                                                         detail::PoolRole{.inOrder = true})) {
+  pool().rejector().showHandlers(std::make_unique<SingleThreadExecutor>(view()));
+}
 
 detail::Pool& SingleThreadExecutor::pool() const {
-  return static_cast<detail::Pool&>(core());
+  return static_cast<detail::PoolCore&>(core()).pool();
 }
 
 }  // namespace rota

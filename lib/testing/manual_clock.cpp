@@ -88,7 +88,7 @@ class ManualTime final : public detail::Timekeeper {
       const std::lock_guard lock(timeMutex_);
       wall_ = time;
     }
-    wallClockStepped();
+    wallStepped().notifyAll();
   }
 
  private:

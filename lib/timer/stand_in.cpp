@@ -1,77 +1,52 @@
-// How an idle worker stands in for the timer thread.
-//
-// A task that the timer thread fires waits for two threads to wake in turn. So one idle worker sets
-// an alarm of its own, a little early, and fires the timer itself if it gets there first. The timer
-// thread keeps its alarm whatever the stand-in does, so no timer waits for a stand-in to wake.
+#include "timer/stand_in.hpp"
 
-#include <utility>
+#include <algorithm>
 
 #include "core/chaos.hpp"
-#include "timer/timer_thread.hpp"
+#include "core/spin.hpp"
 
 namespace rota::detail {
 
-bool TimerThread::standIn(Parker& parker, const std::atomic<bool>& calledAway) noexcept {
+/// Waking twice as early as waking takes hides nearly every wake-up. Only a sleep several times as
+/// long gets that, which bounds the share of time spent spinning.
+StandIn::Nanos StandIn::headStartFor(Nanos sleep) const noexcept {
+  const Nanos length = 2 * wakeUp_;
+  return sleep > 4 * length ? length : Nanos::zero();
+}
+
+bool StandIn::await(Parker& parker, const std::atomic<bool>& calledAway) noexcept {
   // On one CPU a thread that is woken starts as soon as its waker sleeps.
-  if (clock_ != Clock::real() || !spinningCanPay()) {
+  if (timers_.clock() != Clock::real() || !spinningCanPay() || taken_.exchange(true)) {
     return false;
   }
   // Relaxed, as the caller reads it again for what it publishes.
   const auto stays = [&calledAway] { return !calledAway.load(std::memory_order_relaxed); };
-  Lock lock(mutex_);
-  if (standIn_ != nullptr) {
-    return false;
-  }
-  standIn_ = &parker;
-  for (std::chrono::nanoseconds lead{}; stays();) {
-    const Next first = next();
-    heldUp_ = heldUp_ || firing_;
-    standInAwaits_ = firing_ || stopped_ ? never : first.dueAt;
-    if (standInAwaits_ != never && first.remaining <= lead) {
+  const Clock& clock = *timers_.clock();
+  TimePoint dueAt = never;
+  for (Nanos lead{}; stays();) {
+    dueAt = timers_.lookOut(parker);
+    if (dueAt == never) {
+      lead = {};
+      parker.park();
+      continue;
+    }
+    const Nanos remaining = between(clock.now(), dueAt);
+    if (remaining <= lead) {
       break;
     }
-    lead = headStart_.lengthFor(first.remaining);
-    const TimePoint alarm = standInAwaits_ == never ? never : standInAwaits_ - lead;
-    lock.unlock();
-    if (alarm != never) {
-      wakePunctually();
-    }
-    parker.park(alarm);
-    const TimePoint woke = clock_->now();
-    lock.lock();
-    if (woke >= alarm) {
-      headStart_.recordWakeUp(woke - alarm);
+    lead = headStartFor(remaining);
+    parker.park(dueAt - lead);
+    if (const Nanos overslept = clock.now() - (dueAt - lead); overslept >= Nanos::zero()) {
+      wakeUp_ += (std::min(overslept, longestWakeUp) - wakeUp_) / 4;
     }
   }
-  standIn_ = nullptr;
-  const TimePoint dueAt = standInAwaits_;
-  lock.unlock();
+  timers_.stopLookingOut();
+  taken_.store(false);
   chaos();
-  while (stays() && clock_->now() < dueAt) {
+  while (stays() && clock.now() < dueAt) {
     relax(4);
   }
   return stays();
-}
-
-/// With the mutex held, which keeps the stand-in's parker alive.
-void TimerThread::remindStandIn(const Next& first) noexcept {
-  if (standIn_ != nullptr && !firing_ && first.dueAt < standInAwaits_) {
-    standIn_->unpark();
-  }
-}
-
-void TimerThread::fireAsStandIn() noexcept {
-  Lock lock(mutex_);
-  const Next first = next();
-  if (!first.isDue() || firing_ || stopped_) {
-    return;
-  }
-  fire(lock, first);
-  caughtUp_.notifyAll();
-  if (std::exchange(heldUp_, false)) {
-    lock.unlock();
-    parker_.unpark();
-  }
 }
 
 }  // namespace rota::detail

@@ -1,13 +1,16 @@
 #include "timer/timer_heap.hpp"
 
-#include <rota/core/detail/cache.hpp>
-
 #include <algorithm>
+#include <iterator>
+#include <new>
 #include <utility>
+
+#include "core/assert.hpp"
 
 namespace rota::detail {
 
 void TimerHeap::insert(TimerPtr& timer, std::uint64_t sequence) {
+  ROTA_ASSERT(timer->position_ == Timer::absent);
   entries_.emplace_back();
   move(sorted_, entries_.size() - 1);
   settle(sorted_++, {timer->at_, sequence, std::move(timer)});
@@ -15,6 +18,7 @@ void TimerHeap::insert(TimerPtr& timer, std::uint64_t sequence) {
 
 void TimerHeap::insertUnsorted(TimerPtr& timer, std::uint64_t sequence) {
   Timer& added = *timer;
+  ROTA_ASSERT(added.position_ == Timer::absent);
   entries_.emplace_back(added.at_, sequence, std::move(timer));
   added.position_ = static_cast<std::uint32_t>(entries_.size() - 1);
   unsortedFrom_ = std::min(unsortedFrom_, added.at_);
@@ -33,6 +37,7 @@ TimerPtr TimerHeap::remove(Timer& timer) noexcept {
   if (gap == Timer::absent) {
     return nullptr;
   }
+  ROTA_ASSERT(entries_.at(gap).timer.get() == &timer);
   TimerPtr removed = std::move(entries_[gap].timer);
   if (gap < sorted_) {
     --sorted_;
@@ -43,11 +48,8 @@ TimerPtr TimerHeap::remove(Timer& timer) noexcept {
   }
   move(entries_.size() - 1, gap);
   entries_.pop_back();
-  if (entries_.size() > 1) {
-    // Removals come in runs, and each tells the last timer its new place. That one has gone cold.
-    prefetchForWriting(&entries_[entries_.size() - 2].timer->position_);
-  }
   forgetBoundIfAllSorted();
+  shrinkIfSparse();
   return removed;
 }
 
@@ -79,6 +81,22 @@ void TimerHeap::move(std::size_t from, std::size_t to) noexcept {
 void TimerHeap::put(std::size_t position, Entry&& entry) noexcept {
   entry.timer->position_ = static_cast<std::uint32_t>(position);
   entries_[position] = std::move(entry);
+}
+
+/// Waits until little is left to copy, which also keeps a steady load from shrinking and growing.
+void TimerHeap::shrinkIfSparse() noexcept {
+  constexpr std::size_t smallEnough = 1024;
+  constexpr std::size_t sparse = 64;
+  if (entries_.capacity() > smallEnough && entries_.size() < entries_.capacity() / sparse) {
+    try {
+      std::vector<Entry> fewer;
+      fewer.reserve(std::max(2 * entries_.size(), smallEnough));
+      std::ranges::move(entries_, std::back_inserter(fewer));
+      entries_.swap(fewer);
+    } catch (const std::bad_alloc&) {
+      return;  // It keeps what it has, until the next time.
+    }
+  }
 }
 
 void TimerHeap::forgetBoundIfAllSorted() noexcept {

@@ -1,4 +1,4 @@
-#include "core/processors.hpp"
+#include "platform/cgroups.hpp"
 
 #include <rota/core/processors.hpp>
 
@@ -9,6 +9,8 @@
 #include <fstream>
 #include <locale>
 #include <string>
+
+#include "platform/thread_traits.hpp"
 
 BOOST_AUTO_TEST_SUITE(processors)
 
@@ -110,7 +112,8 @@ BOOST_FIXTURE_TEST_CASE(a_groups_name_may_hold_what_mountinfo_escapes, Machine) 
 BOOST_FIXTURE_TEST_CASE(without_cgroups_the_affinity_decides, Machine) {
   BOOST_TEST(cpus() == 8U);
   BOOST_TEST(rota::availableProcessors() >= 1U);
-  BOOST_TEST(rota::availableProcessors() <= rota::detail::processorsInAffinityMask());
+  BOOST_TEST(rota::availableProcessors() <=
+             rota::detail::ThreadTraits::ofThisThread().processors());
 }
 
 BOOST_AUTO_TEST_SUITE_END()

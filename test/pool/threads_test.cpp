@@ -11,7 +11,7 @@
 
 #include "pool/support.hpp"
 
-#ifdef __linux__
+#if defined(__linux__) && !defined(ROTA_PORTABLE)
 
 BOOST_AUTO_TEST_SUITE(threads)
 

@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# Checks that the library's folders form layers, and that Boost's internals are named in one file.
+# Checks that the library's folders form layers, that only one of them knows the system, and that
+# Boost's internals are named in two files.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 shopt -s nullglob globstar
 
 # Each may include itself and those before it. The leaves (cron, asio, ...) may include them all.
-layers=(core queue pool timer future service)
+layers=(platform core queue pool timer future service)
 status=0
 
 complain() {
@@ -29,9 +30,14 @@ for layer in "${layers[@]}"; do
   done
 done
 
-mapfile -t users < <(grep -rlE 'boost::detail|exception_detail' include lib)
-if [[ ${#users[@]} != 1 || ${users[0]} != */future/* ]]; then
-  complain "Boost's detail names belong in exactly one file of future/, but are in: ${users[*]:-none}"
+users=$(grep -rlE 'boost::detail|exception_detail' include lib | sort | xargs)
+if [[ $users != 'include/rota/future/detail/boost_state.hpp lib/core/interruption.cpp' ]]; then
+  complain "Boost's detail names belong in boost_state.hpp and interruption.cpp, but are in: $users"
 fi
+
+particular='__linux__|__x86_64__|__aarch64__|__GLIBC__|ROTA_LINUX|\basm\b|<(linux/|sys/|unistd|pthread|sched|ucontext)'
+while read -r line; do
+  complain "$line: what is particular to a system belongs in lib/platform"
+done < <(grep -rnE "$particular" include lib --include='*.?pp' --exclude-dir=platform --exclude-dir=asio)
 
 exit $status

@@ -18,7 +18,8 @@
 #endif
 
 #include "core/chaos.hpp"
-#include "pool/pool.hpp"
+#include "service/pool_core.hpp"
+#include "service/scheduler.hpp"
 #include "support/waiting.hpp"
 
 namespace rota::stress {
@@ -141,17 +142,20 @@ std::string Round::summary() const {
 
 std::string Round::poolState() const {
   std::unique_lock lock(mutex_);
-  const auto pool = std::static_pointer_cast<detail::Pool>(pool_.lock());
+  const auto core = std::static_pointer_cast<detail::ServiceCore>(pool_.lock());
   lock.unlock();
-  if (!pool) {
+  if (!core) {
     return "  the pool is gone\n";
   }
+  auto* const plain = dynamic_cast<detail::PoolCore*>(core.get());
+  detail::Pool* const pool =
+      plain != nullptr ? &plain->pool() : &static_cast<detail::Scheduler&>(*core).pool();
   const PoolStats stats = pool->stats();
   std::ostringstream text;
-  text << std::boolalpha << "  shut down " << pool->isShutdown() << ", terminated "
-       << pool->isTerminated() << ", paused " << pool->isPaused() << ", core "
+  text << std::boolalpha << "  shut down " << core->isShutdown() << ", terminated "
+       << core->isTerminated() << ", paused " << pool->lifeCycle().isPaused() << ", core "
        << pool->limits().core << ", maximum " << pool->limits().maximum << ", references "
-       << pool.use_count() - 1 << "\n  threads " << stats.threads << ", active " << stats.active
+       << core.use_count() - 1 << "\n  threads " << stats.threads << ", active " << stats.active
        << ", queued " << stats.queued << ", delayed " << stats.delayed << ", completed "
        << stats.completed << ", rejected " << stats.rejected << ", discarded " << stats.discarded
        << '\n';

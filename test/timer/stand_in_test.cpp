@@ -5,8 +5,8 @@
 #include <thread>
 
 #include "core/spin.hpp"
+#include "timer/stand_in.hpp"
 #include "timer/support.hpp"
-#include "timer/timer_thread.hpp"
 
 BOOST_AUTO_TEST_SUITE(stand_in)
 
@@ -40,7 +40,7 @@ struct Timers {
   /// Returns once the stand-in is asleep.
   void standIn() {
     activity.enter();
-    hasChore = std::async(std::launch::async, [this] { return timers->standIn(parker, away); });
+    hasChore = std::async(std::launch::async, [this] { return role.await(parker, away); });
     activity.awaitQuiet();
   }
 
@@ -56,6 +56,7 @@ struct Timers {
   Gate gate;
   Log<char> fired;
   std::shared_ptr<TimerThread> timers = std::make_shared<TimerThread>(rota::Clock::real(), "test");
+  rota::detail::StandIn role{*timers};
   rota::detail::Activity activity;
   rota::detail::Parker parker{&activity};
   std::atomic<bool> away = false;
@@ -67,7 +68,7 @@ BOOST_FIXTURE_TEST_CASE(there_is_one_and_it_sleeps_until_it_is_called_away, Time
   add(1h, nothing);
   standIn();
   rota::detail::Parker second;
-  BOOST_TEST(!timers->standIn(second, away));
+  BOOST_TEST(!role.await(second, away));
   BOOST_TEST(!returnsWithin(0s));
   callAway();
   BOOST_TEST_REQUIRE(returnsWithin(patience));
@@ -90,11 +91,11 @@ BOOST_FIXTURE_TEST_CASE(it_hears_of_a_timer_that_is_earlier_than_its_alarm, Time
 
 BOOST_FIXTURE_TEST_CASE(it_fires_nothing_early_or_while_the_timer_thread_fires, Timers) {
   add(1h, [this] { fired.add('z'); });
-  timers->fireAsStandIn();
+  timers->fireIfDue();
   add(0s, gate.task());
   BOOST_TEST_REQUIRE(gate.awaitArrivals(1));
   add(0s, [this] { fired.add('b'); });
-  timers->fireAsStandIn();
+  timers->fireIfDue();
   BOOST_TEST(fired.size() == 0U);
   gate.open();
   BOOST_TEST_REQUIRE(timers->awaitCaughtUp(steady_clock::now() + patience).has_value());
@@ -112,7 +113,7 @@ BOOST_FIXTURE_TEST_CASE(the_timer_thread_waits_for_it_and_then_goes_on_unasked, 
         }
       });
       while (timers->size() > 0) {
-        timers->fireAsStandIn();
+        timers->fireIfDue();
       }
     }
   });

@@ -14,7 +14,8 @@ namespace rota::this_task {
 /// The token that fires when `stopRequested()` turns true.
 [[nodiscard]] std::stop_token stopToken();
 
-/// Sleeps on the clock of the task's executor. Throws `Cancelled` as soon as a stop is requested.
+/// Sleeps on the clock of the task's executor. Throws `Cancelled` as soon as a stop is requested;
+/// while the stack unwinds, it returns instead.
 void sleepFor(Duration duration);
 
 }  // namespace rota::this_task

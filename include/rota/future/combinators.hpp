@@ -72,8 +72,8 @@ Future<R> combine(const char* caller, Gather::Goal goal, R (*collect)(Gather&),
     requireValid(future, caller);
     ++count;
     if constexpr (std::derived_from<F, Future<typename F::value_type>>) {
-      if (!origin) {
-        origin = FutureAccess::stateOf(future)->origin();
+      if (const Node* node = origin ? nullptr : FutureAccess::stateOf(future)) {
+        origin = node->origin();
       }
     }
   });

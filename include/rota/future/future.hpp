@@ -1,6 +1,5 @@
 #pragma once
 
-#include <rota/core/detail/cache.hpp>
 #include <rota/core/duration.hpp>
 #include <rota/core/errors.hpp>
 #include <rota/core/executor.hpp>
@@ -33,7 +32,6 @@ class Future : public boost::future<T> {
 
   ~Future() {
     if (detail::Node* node = state()) {
-      prefetch();
       node->abandon();
     }
   }
@@ -45,39 +43,53 @@ class Future : public boost::future<T> {
   /// These two hide Boost's, to do without its lock. So while one thread calls them, no other may
   /// call Boost's on the same object, through a `boost::future&`.
   T get() {
-    detail::Node& node = *checked().state();  // Once: a task run meanwhile may move this future.
-    prefetch();
-    node.awaitValue();
-    return detail::valueOf<T>(node);
+    detail::Node* const node = state();  // Once: a task run meanwhile may move this future.
+    if (node == nullptr || !valid()) [[unlikely]] {
+      return Base::get();
+    }
+    detail::awaitValue(*node);
+    return detail::valueOf<T>(*node);
   }
   [[nodiscard]] bool valid() const noexcept { return detail::isUnspent<T>(*this); }
 
   /// These four are `TaskHandle`'s. They work during and after `get()`, from any thread.
   bool cancel(bool mayInterrupt = true) const noexcept {  // NOLINT(modernize-use-nodiscard)
-    if (state() == nullptr) {
-      return false;
-    }
-    prefetch();
+    detail::Node* const node = state();
     // A reference of its own, since what the cancellation destroys may own this future.
-    const auto keepAlive = detail::statePointerOf<T>(*this);
-    return state()->cancel(mayInterrupt);
+    return node != nullptr && node->self()->cancel(mayInterrupt);
   }
   [[nodiscard]] bool isCancelled() const noexcept {
     return state() != nullptr && state()->outcome() == detail::Outcome::cancelled;
   }
-  [[nodiscard]] bool isDone() const noexcept { return state() != nullptr && state()->isDone(); }
-  void awaitStopped() const { handle().awaitStopped(); }
+  [[nodiscard]] bool isDone() const noexcept {
+    const detail::Node* const node = state();
+    return node != nullptr ? node->isDone() : this->is_ready();
+  }
+  void awaitStopped() const {
+    if (detail::Node* const node = state()) {
+      detail::awaitStopped(*node->self());
+    } else if (detail::statePointerOf<T>(*this)) {
+      this->wait();
+    }
+  }
 
   [[nodiscard]] TaskHandle handle() const noexcept {
-    return detail::FutureAccess::handleOf({detail::statePointerOf<T>(*this), state()});
+    detail::Node* const node = state();
+    return detail::FutureAccess::handleOf(node != nullptr ? node->self() : nullptr);
   }
 
   /// Timed waits use real time, and never run a task.
   template <class Rep, class Period>
   boost::future_status wait_for(std::chrono::duration<Rep, Period> timeout) const {
-    return checkedState().awaitDoneUntil(detail::realDeadline(timeout))
-               ? boost::future_status::ready
-               : boost::future_status::timeout;
+    if (!detail::statePointerOf<T>(*this)) {
+      throw boost::future_uninitialized();
+    }
+    const TimePoint deadline = detail::realDeadline(timeout);
+    if (state() == nullptr) {
+      return detail::awaitForeignUntil(*detail::statePointerOf<T>(*this), deadline);
+    }
+    return detail::awaitDoneUntil(*state(), deadline) ? boost::future_status::ready
+                                                      : boost::future_status::timeout;
   }
 
   template <class Clock, class Precision>
@@ -85,23 +97,30 @@ class Future : public boost::future<T> {
     const auto left = [time] {
       return detail::between(detail::toInstant(Clock::now()), detail::toInstant(time));
     };
-    while (wait_for(left()) != boost::future_status::ready) {
-      if (left() <= left().zero()) {
-        return boost::future_status::timeout;
-      }
+    boost::future_status status = wait_for(left());
+    while (status == boost::future_status::timeout && left() > left().zero()) {
+      status = wait_for(left());
     }
-    return boost::future_status::ready;
+    return status;
   }
 
   using Base::wait_for;
   using Base::wait_until;
 
-  /// Boost's, but it waits as `wait()` does.
-  boost::exception_ptr get_exception_ptr() {  // NOLINT(readability-identifier-naming)
-    if (detail::Node* node = state()) {
-      node->awaitDone();
-    }
+  /// These two are Boost's, but they wait as `wait()` does, and count as reading a failure.
+  boost::exception_ptr get_exception_ptr() {
+    awaitAndExcuse();
     return Base::get_exception_ptr();
+  }
+  template <class Fallback>
+  decltype(auto) get_or(Fallback&& fallback) {
+    awaitAndExcuse();
+    return Base::get_or(std::forward<Fallback>(fallback));
+  }
+  /// For a caller that names the type, as Boost's allows.
+  template <class Fallback>
+  decltype(auto) get_or(const std::type_identity_t<Fallback>& fallback) {
+    return get_or(fallback);
   }
 
   // Each of the rest consumes this future. Cancelling the one that it returns cancels what that
@@ -170,26 +189,25 @@ class Future : public boost::future<T> {
   }
 
  private:
+  /// Null too if another future has been assigned to this through a `boost::future&`. It then
+  /// behaves as that one does, and cannot be cancelled.
   [[nodiscard]] detail::Node* state() const noexcept {
-    return detail::FutureAccess::stateOf(*this);
+    return detail::FutureAccess::stateOf<T>(*this);
   }
 
-  /// The state has often gone cold, and each locked instruction would wait out one miss of several.
-  void prefetch() const noexcept {
-    constexpr std::size_t usualBytes = sizeof(detail::State<void>) + detail::cacheLine;
-    detail::prefetchForWriting(detail::statePointerOf<T>(*this).get(), usualBytes);
+  void awaitAndExcuse() {
+    if (detail::Node* node = state()) {
+      detail::awaitAndExcuse(*node);
+    }
   }
 
-  [[nodiscard]] detail::Node& checkedState() const {
-    if (state() == nullptr) {
+  /// This future, valid and with a state of rota's.
+  Future& checked() {
+    if (!valid()) {
       throw boost::future_uninitialized();
     }
-    return *state();
-  }
-
-  Future& checked() {
-    if (!detail::isUnspent<T>(*this)) {
-      throw boost::future_uninitialized();
+    if (state() == nullptr) [[unlikely]] {
+      *this = detail::futureOf<T>(detail::adopt(*this));
     }
     return *this;
   }

@@ -10,7 +10,7 @@
 
 namespace rota {
 namespace detail {
-class Pool;
+class Rejector;
 }
 
 /// What a pool does with a task that it cannot take. A dropped task's future is cancelled.
@@ -30,7 +30,9 @@ class RejectionPolicy {
   /// pool's own threads, which might be waiting for themselves.
   static RejectionPolicy block(Duration timeout = std::chrono::nanoseconds::max());
 
-  /// Calls `handler` on the submitting thread, with the task and the pool as an `Executor`.
+  /// Calls `handler` on the submitting thread, with the task and a view of the pool. The view is of
+  /// the pool's own class, so it can be cast to that, and it lasts as long as the pool's futures
+  /// do.
   template <std::invocable<Task, Executor&> F>
   RejectionPolicy(F handler) : handler_(std::make_shared<const Handler>(std::move(handler))) {
     detail::requireCallable(*handler_, "rejection handler");
@@ -39,7 +41,7 @@ class RejectionPolicy {
   friend bool operator==(const RejectionPolicy&, const RejectionPolicy&) = default;
 
  private:
-  friend detail::Pool;
+  friend detail::Rejector;
 
   enum class Kind { abort, callerRuns, discard, discardOldest, block, custom };
 

@@ -23,7 +23,7 @@ class WorkQueue {
 
   /// First in, first out, and the fastest: tasks lie side by side in blocks of memory.
   static WorkQueue segmented(Size capacity = unbounded);
-  /// First in, first out, on Boost.Lockfree. It keeps its nodes until the pool is destroyed.
+  /// First in, first out, on Boost.Lockfree.
   static WorkQueue lockFree(Size capacity = unbounded);
   /// First in, first out, behind one mutex.
   static WorkQueue locked(Size capacity = unbounded);

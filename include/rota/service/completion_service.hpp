@@ -1,5 +1,6 @@
 #pragma once
 
+#include <rota/core/detail/wait_observer.hpp>
 #include <rota/core/duration.hpp>
 #include <rota/core/executor.hpp>
 #include <rota/future/detail/task_state.hpp>
@@ -16,13 +17,29 @@ namespace detail {
 /// The untyped part of a `CompletionService`.
 class Completions {
  public:
+  struct Entry;
+
+  /// Lives on a task's stack, and tells its service whether it is computing or waiting.
+  class Running final : WaitObserver {
+   public:
+    explicit Running(Entry& entry) noexcept;
+
+   private:
+    void waitBegins(WaitKind kind) noexcept override;
+    void waitEnds() noexcept override;
+
+    Entry& entry_;
+  };
+
   explicit Completions(Executor& executor);
   Completions(Completions&&) noexcept = default;
   Completions& operator=(Completions&& other) noexcept;
   ~Completions();
 
   [[nodiscard]] std::shared_ptr<ExecutorCore> executor() const;
-  void launch(const NodePtr& task);
+  [[nodiscard]] boost::shared_ptr<Entry> makeEntry() const;
+  /// From now on the task keeps the entry alive.
+  void launch(const boost::shared_ptr<Entry>& entry, const NodePtr& task);
   [[nodiscard]] NodePtr take();
   /// Null if no task is done by `deadline`.
   [[nodiscard]] NodePtr poll(TimePoint deadline);
@@ -57,19 +74,22 @@ class CompletionService {
     static_assert(fits, "a CompletionService<T> needs tasks that return T");
     if constexpr (fits) {
       detail::requireCallable(callable);
+      const auto entry = completions_.makeEntry();
       detail::NodePtr task = detail::makeTask(
           completions_.executor(), &options,
-          [f = std::decay_t<F>(std::forward<F>(callable)),
+          [&own = *entry, f = std::decay_t<F>(std::forward<F>(callable)),
            ... kept = std::decay_t<Args>(std::forward<Args>(args))]() mutable -> T {
+            const detail::Completions::Running running(own);
             return detail::callAsTask(std::move(f), std::move(kept)...);
           });
-      completions_.launch(task);
+      completions_.launch(entry, task);
       return detail::FutureAccess::handleOf(std::move(task));
     }
   }
 
   /// Waits for the next task to finish, or for another thread to submit one if there is none.
-  /// An interruption point. On a worker it may run a task that no other worker is free to.
+  /// An interruption point. On a worker it may run a task that no other worker is free to, unless
+  /// another of the service's is under way and not itself waiting.
   [[nodiscard]] Future<T> take() { return detail::futureOf<T>(completions_.take()); }
 
   /// The next finished task, if there is one within `timeout` of real time.

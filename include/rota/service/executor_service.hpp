@@ -124,7 +124,18 @@ class ExecutorService : public Executor {
   [[nodiscard]] bool isTerminated() const;
 
  protected:
+  /// Makes a second executor of the same class for the same core, which it does not own. That is
+  /// what a rejection handler is given: the owner may be moved or destroyed while a handler runs.
+  class View {
+    friend ExecutorService;
+    explicit View(detail::ServiceCore& core) noexcept : core_(&core) {}
+    detail::ServiceCore* core_;
+  };
+
   explicit ExecutorService(std::shared_ptr<detail::ServiceCore> core) noexcept;
+  explicit ExecutorService(View view) noexcept : core_(view.core_) {}
+
+  [[nodiscard]] View view() const { return View(core()); }
 
   [[nodiscard]] detail::ServiceCore& core() const;
   [[nodiscard]] std::shared_ptr<detail::ExecutorCore> shared() const;
@@ -146,7 +157,8 @@ class ExecutorService : public Executor {
 
   static bool admit(const detail::NodePtr& task, detail::Admission how);
 
-  std::shared_ptr<detail::ServiceCore> core_;
+  detail::ServiceCore* core_;
+  std::shared_ptr<detail::ServiceCore> owned_;  // Null for a view.
 };
 
 }  // namespace rota

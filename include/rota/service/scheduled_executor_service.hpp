@@ -91,6 +91,7 @@ class ScheduledExecutorService : public ExecutorService {
 
  protected:
   explicit ScheduledExecutorService(std::shared_ptr<detail::Scheduler> scheduler) noexcept;
+  explicit ScheduledExecutorService(View view) noexcept : ExecutorService(view) {}
 
   [[nodiscard]] detail::Scheduler& scheduler() const;
 

@@ -37,6 +37,8 @@ class ScheduledThreadPoolExecutor final : public ScheduledExecutorService, publi
   ScheduledThreadPoolExecutor() : ScheduledThreadPoolExecutor(ScheduledOptions{}) {}
   /// A bad option throws `std::invalid_argument`.
   explicit ScheduledThreadPoolExecutor(ScheduledOptions options);
+  /// For the library, which alone can make the argument.
+  explicit ScheduledThreadPoolExecutor(View view) noexcept : ScheduledExecutorService(view) {}
 
   /// Whether delayed tasks still run after `shutdown()`. True unless set.
   [[nodiscard]] bool getExecuteExistingDelayedTasksAfterShutdownPolicy() const;

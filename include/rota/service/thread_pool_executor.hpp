@@ -12,6 +12,8 @@ class ThreadPoolExecutor final : public ExecutorService, public PoolControls {
   ThreadPoolExecutor() : ThreadPoolExecutor(ThreadPoolOptions{}) {}
   /// A bad option throws `std::invalid_argument`.
   explicit ThreadPoolExecutor(ThreadPoolOptions options);
+  /// For the library, which alone can make the argument.
+  explicit ThreadPoolExecutor(View view) noexcept : ExecutorService(view) {}
 
  private:
   [[nodiscard]] detail::Pool& pool() const override;
@@ -23,6 +25,8 @@ class SingleThreadExecutor final : public ExecutorService, public PoolMonitor {
   SingleThreadExecutor() : SingleThreadExecutor(ThreadPoolOptions{}) {}
   /// A size other than 1, or a priority queue, throws `std::invalid_argument`.
   explicit SingleThreadExecutor(ThreadPoolOptions options);
+  /// For the library, which alone can make the argument.
+  explicit SingleThreadExecutor(View view) noexcept : ExecutorService(view) {}
 
  private:
   [[nodiscard]] detail::Pool& pool() const override;

@@ -15,7 +15,8 @@ enum class Admission {
   byPolicy,         ///< The rejection policy handles a refusal.
   ifRoom,           ///< A refusal returns false.
   pastCapacity,     ///< The same, but a full queue is no reason to refuse.
-  alreadyAccepted,  ///< Nor is `shutdown()`, while a worker remains.
+  alreadyAccepted,  ///< Nor is `shutdown()`, while a worker remains. A due timer comes this way, as
+                    ///< a resumed coroutine will.
 };
 
 /// The shared state behind an executor: what futures, scopes and adapters hold.
@@ -37,8 +38,8 @@ class ExecutorCore : public Executor, public std::enable_shared_from_this<Execut
   /// Whether this executor, or one that it passes its tasks to, has been shut down.
   [[nodiscard]] virtual bool refusesNewTasks() const noexcept { return false; }
 
-  /// A task in this executor's queue has been claimed by someone else.
-  virtual void taskWithdrawn() noexcept {}
+  /// Whether it is cancelling all its tasks, so that none may start.
+  [[nodiscard]] virtual bool cancelsItsTasks() const noexcept { return false; }
 
   /// Whether this runs tasks in order, and the calling thread is inside the current one.
   [[nodiscard]] virtual bool isHeldUpByThisThread() const noexcept { return false; }
@@ -46,6 +47,8 @@ class ExecutorCore : public Executor, public std::enable_shared_from_this<Execut
  private:
   std::shared_ptr<ExecutorCore> sharedCore() final { return shared_from_this(); }
 };
+
+class Figures;
 
 /// The same, with the life cycle of an `ExecutorService`. Deadlines are in real time.
 class ServiceCore : public ExecutorCore {
@@ -59,7 +62,10 @@ class ServiceCore : public ExecutorCore {
   [[nodiscard]] virtual bool isTerminated() const = 0;
 
   /// The owner is being destroyed.
-  virtual void disown() noexcept { close(); }
+  virtual void disown() noexcept = 0;
+
+  /// What it has to export. Null if it has no threads of its own.
+  [[nodiscard]] virtual const Figures* figures() const noexcept { return nullptr; }
 };
 
 }  // namespace rota::detail

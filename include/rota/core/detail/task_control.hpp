@@ -1,11 +1,12 @@
 #pragma once
 
-#include <rota/core/detail/cache.hpp>
+#include <rota/core/detail/wait_list.hpp>
 #include <rota/core/task_info.hpp>
 
 #include <boost/smart_ptr/shared_ptr.hpp>
 
 #include <atomic>
+#include <cstdint>
 #include <exception>
 #include <string_view>
 
@@ -16,42 +17,65 @@ class Task;
 namespace rota::detail {
 
 class ExecutorCore;
-struct TaskExtras;
+struct TaskLabel;
 
-/// The part of a task that others can reach while it sits in a queue.
+/// What a queued task knows of the queue that it is in.
+class TaskQueue {
+ public:
+  TaskQueue(const TaskQueue&) = delete;
+  TaskQueue& operator=(const TaskQueue&) = delete;
+
+  /// The executor that keeps the queue alive.
+  [[nodiscard]] ExecutorCore& owner() const noexcept { return owner_; }
+  /// A task in it has been claimed by someone else.
+  virtual void taskWithdrawn() noexcept = 0;
+
+ protected:
+  explicit TaskQueue(ExecutorCore& owner) noexcept : owner_(owner) {}
+  ~TaskQueue() = default;
+
+ private:
+  ExecutorCore& owner_;
+};
+
+/// A task as a queue entry: the part that others can reach while it waits for a worker.
 ///
 /// Tasks with a future have one, and so do tasks with options. Whoever *claims* it, exactly once,
 /// must run or discard its callable. A claim by a canceller or a waiter leaves a dead entry in the
 /// queue, which no longer counts and is dropped when it reaches the front.
 ///
-///     loose --enterQueue--> queued --leaveQueue--> loose
-///     loose or queued --claim--> claimed, for good
+///     loose --enterQueue--> queued --leaveQueue--> loose or assigned
+///     loose --assign--> assigned --handBack--> loose
+///     any of those --claim--> claimed, for good
 class TaskControl {
  public:
+  /// Where a task goes from a queue.
+  enum class Exit : std::uint8_t { toWorker, elsewhere };
+
   TaskControl(const TaskControl&) = delete;
   TaskControl& operator=(const TaskControl&) = delete;
 
-  /// Each fails if the task has been claimed. Only the holder of the `Task` may call them.
-  [[nodiscard]] bool enterQueue(ExecutorCore& executor);
-  [[nodiscard]] bool leaveQueue() noexcept;
+  // Only the holder of the `Task` may call these. Each fails, or does nothing, if it is claimed.
+  [[nodiscard]] bool enterQueue(TaskQueue& queue);
+  [[nodiscard]] bool leaveQueue(Exit exit) noexcept;
+  /// It goes straight to a worker.
+  void assign() noexcept;
+  /// `shutdownNow` is returning it to the user, who may keep it for ever.
+  void handBack() noexcept;
 
-  /// Asks for the memory that running it will write: a future's state lies on both sides of this.
-  void prefetch() const noexcept {
-    constexpr std::size_t before = 9 * cacheLine / 2;
-    constexpr std::size_t usualBytes = 7 * cacheLine;
-    prefetchForWriting(reinterpret_cast<const char*>(this) - before, usualBytes);
-  }
-
-  /// Tells the executor, if the task was in its queue.
+  /// Tells the queue, if the task was in one.
   [[nodiscard]] bool claim() noexcept;
-  /// Succeeds only while the task is in this executor's queue.
-  [[nodiscard]] bool claimFrom(ExecutorCore& executor) noexcept;
+  /// Succeeds only while the task is in this queue.
+  [[nodiscard]] bool claimFrom(TaskQueue& queue) noexcept;
 
-  [[nodiscard]] bool isClaimed() const noexcept { return place_.load() == this; }
-  /// The executor whose queue holds the task, or null. For comparison only.
-  [[nodiscard]] const void* queuedIn() const noexcept {
-    const void* place = place_.load();
-    return place == this ? nullptr : place;
+  [[nodiscard]] bool isClaimed() const noexcept { return (place_.load() & claimed) != 0; }
+  [[nodiscard]] bool isClaimedByThisThread() const noexcept;
+  /// Whether a thread has it, or is about to claim it.
+  [[nodiscard]] bool isInHand() const noexcept {
+    return (place_.load() & (claimed | assigned)) != 0;
+  }
+  [[nodiscard]] bool isQueuedIn(const TaskQueue& queue) const noexcept {
+    return place_.load() == reinterpret_cast<std::uintptr_t>(&queue);
   }
 
   /// Runs a claimed task. One with a future stores its exception and returns it; others throw it.
@@ -62,28 +86,50 @@ class TaskControl {
   /// Whether this already keeps `executor` alive.
   [[nodiscard]] virtual bool owns(const ExecutorCore& executor) const noexcept = 0;
 
+  /// A watcher is alerted when the task enters a queue, and when its future is done.
+  virtual void watch(Watcher& /*watcher*/) noexcept {}
+  virtual void unwatch(Watcher& /*watcher*/) noexcept {}
+
   /// Only before the task is shared.
   void setOptions(TaskOptions options);
   [[nodiscard]] std::string_view name() const noexcept;
   [[nodiscard]] int priority() const noexcept { return priority_; }
 
-  /// What few tasks need, allocated on first use by the holder of the `Task`.
-  TaskExtras& extras();
-  [[nodiscard]] TaskExtras* extrasIfAny() const noexcept {
-    return extras_.load(std::memory_order_acquire);
+  /// Allocated on first use, by the holder of the `Task`.
+  TaskLabel& label();
+  [[nodiscard]] const TaskLabel* labelIfAny() const noexcept {
+    return label_.load(std::memory_order_acquire);
   }
+
+  // Marks for admission, which pass from thread to thread with the `Task`.
+  /// It was let in past the capacity, so `discardOldest` must leave it.
+  void pin() noexcept { pinned_ = true; }
+  [[nodiscard]] bool isPinned() const noexcept { return pinned_; }
+  /// It will be submitted by whichever thread completes its source, which never asked for it.
+  void markFollowOn() noexcept { followOn_ = true; }
+  [[nodiscard]] bool isFollowOn() const noexcept { return followOn_; }
 
  protected:
   TaskControl() noexcept = default;
   virtual ~TaskControl();
 
  private:
-  // Null when loose, the executor when queued, `this` when claimed. Sequentially consistent, so a
-  // waiter that registers and then looks either sees the task queued or is told.
-  std::atomic<void*> place_{nullptr};
-  // Released by extras(), acquired by a canceller on another thread.
-  std::atomic<TaskExtras*> extras_{nullptr};
+  static constexpr std::uintptr_t loose = 0;
+  static constexpr std::uintptr_t claimed = 1;
+  static constexpr std::uintptr_t assigned = 2;
+
+  virtual void enteredQueue() noexcept {}
+  virtual void handedBack() noexcept {}
+  static std::uintptr_t claimedByThisThread() noexcept;
+
+  // One of the three above, or the queue's address; `claimed` comes with a token for the claimer.
+  // Sequentially consistent, so a waiter that watches and then looks sees it queued or is alerted.
+  std::atomic<std::uintptr_t> place_{loose};
+  // Released by label(), acquired by a canceller on another thread.
+  std::atomic<TaskLabel*> label_{nullptr};
   int priority_ = 0;
+  bool pinned_ : 1 = false;
+  bool followOn_ : 1 = false;
 };
 
 /// The one `Task` that stands for `control` in a queue.

@@ -1,57 +1,47 @@
 #pragma once
 
 #include <atomic>
-#include <mutex>
 
 namespace rota::detail {
 
-class Parker;
+/// Something to alert when what it watches may have changed.
+class Watcher {
+ public:
+  Watcher(const Watcher&) = delete;
+  Watcher& operator=(const Watcher&) = delete;
 
-/// The threads waiting for some change. It allocates nothing, and uses its owner's mutex.
+  /// Called under the lock of what it watches, so it may do little more than wake a thread.
+  virtual void alert() noexcept = 0;
+
+ protected:
+  /// `owner` only tells one party's watchers from another's.
+  explicit Watcher(const void* owner) noexcept : owner_(owner) {}
+  ~Watcher() = default;
+
+ private:
+  friend class WaitList;
+
+  const void* const owner_;
+  Watcher* next_ = nullptr;
+  Watcher* previous_ = nullptr;
+};
+
+/// The watchers of one thing. It allocates nothing, and needs its owner's lock.
 ///
 /// A waiter enlists, then looks, then parks. A notifier changes the state, then notifies.
 class WaitList {
-  struct Entry {
-    Parker* parker;
-    Entry* next = nullptr;
-    Entry* previous = nullptr;
-  };
-
  public:
-  /// Keeps a parker on the list for its lifetime. Make and destroy it with the mutex free.
-  template <class Mutex>
-  class Enlisted {
-   public:
-    Enlisted(WaitList& list, Mutex& mutex, Parker& parker) noexcept
-        : list_(list), mutex_(mutex), entry_{&parker} {
-      const std::lock_guard lock(mutex_);
-      list_.add(entry_);
-    }
-    Enlisted(const Enlisted&) = delete;
-    Enlisted& operator=(const Enlisted&) = delete;
-    ~Enlisted() {
-      const std::lock_guard lock(mutex_);
-      list_.remove(entry_);
-    }
-
-   private:
-    WaitList& list_;
-    Mutex& mutex_;
-    Entry entry_;
-  };
-
-  /// Needs no mutex. If the change was a sequentially consistent write, then either this sees the
-  /// waiter or the waiter sees the change.
+  /// Needs no lock. If the change was a sequentially consistent write, or was made under a lock
+  /// that the waiter takes to look, then either this sees the waiter or the waiter sees the change.
   [[nodiscard]] bool hasWaiters() const noexcept { return first_.load() != nullptr; }
 
-  /// With the mutex held, which keeps each waiter's parker alive.
+  [[nodiscard]] bool hasOneOf(const void* owner) const noexcept;
+  void add(Watcher& watcher) noexcept;
+  void remove(Watcher& watcher) noexcept;
   void notifyAll() const noexcept;
 
  private:
-  void add(Entry& entry) noexcept;
-  void remove(Entry& entry) noexcept;
-
-  std::atomic<Entry*> first_{nullptr};  // Written under the mutex; atomic for hasWaiters().
+  std::atomic<Watcher*> first_{nullptr};  // Written under the lock; atomic for hasWaiters().
 };
 
 }  // namespace rota::detail

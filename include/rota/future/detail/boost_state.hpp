@@ -1,13 +1,15 @@
 #pragma once
 
-// The one file that names the insides of Boost. A future's shared state is derived from Boost's, so
-// that a task, its callable and its result take one allocation and the future is a real one.
+// The one file that names the insides of Boost's futures. A shared state is derived from Boost's,
+// so that a task, its callable and its result take one allocation and the future is a real one.
 
 #include <rota/core/detail/boost_config.hpp>
 
 #include <boost/thread/future.hpp>
 
+#include <array>
 #include <atomic>
+#include <cstddef>
 #include <memory>
 #include <type_traits>
 #include <utility>
@@ -25,6 +27,8 @@ using BoostErrorBase = boost::exception_detail::clone_base;
 
 /// The reference counts behind a `boost::shared_ptr`. Having our own spares each state what
 /// `allocate_shared` and `shared_from_this` cost: four locked instructions, and a deleter.
+///
+/// Gain: with Boost's own, the batch row costs 1.2 times as much, and the timers row 1.3.
 class SharedCount : public boost::detail::sp_counted_base {
  public:
   /// Takes over the reference that it is born with.
@@ -49,18 +53,35 @@ class SharedCount : public boost::detail::sp_counted_base {
   void* get_untyped_deleter() noexcept final { return nullptr; }
 };
 
-/// What `disable_interruption` turns off, for the calling thread; null if Boost does not know it.
-inline bool* boostInterruptionSwitch() noexcept {
-  boost::detail::thread_data_base* const thread = boost::detail::get_current_thread_data();
-  return thread != nullptr ? &thread->interrupt_enabled : nullptr;
-}
+/// Boost aligns a result, which it keeps last in its state, to 128 bytes at most. Padding in front
+/// of the state puts that of a type which asks for more where it belongs.
+template <std::size_t bytes>
+struct Padding {
+  virtual ~Padding() = default;  // Only a base with a virtual function is laid out before another.
+  std::array<std::byte, bytes - sizeof(void*)> unused;
+};
 
-/// Boost calls `notice` before a thread sleeps on the state itself, as its timed waits do.
-template <class Notice>
-void beforeBoostWaits(BoostStateBase& state, Notice notice) {
-  std::destroy_at(&state.callback);  // Assignment would go through two swaps.
-  std::construct_at(&state.callback, notice);
-}
+template <class T>
+struct alignas(T) PaddedBoostState
+    : Padding<2 * alignof(T) - (sizeof(BoostState<T>) - sizeof(T)) % alignof(T)>,
+      BoostState<T> {};
+
+template <class T>
+struct AlignedState {
+  using Type = BoostState<T>;
+};
+template <class T>
+  requires std::is_object_v<T> && (alignof(T) > alignof(BoostState<T>))
+struct AlignedState<T> {
+  using Type = PaddedBoostState<T>;
+};
+template <class T>
+using AlignedBoostState = typename AlignedState<T>::Type;
+
+/// Has Boost set `flag` before a thread sleeps on the state itself, as its timed waits do.
+void flagBoostWaits(BoostStateBase& state, std::atomic<bool>& flag) noexcept;
+/// Whether it is a node's. A `rota::Future` may be given another through a `boost::future&`.
+[[nodiscard]] bool isRotasState(const BoostStateBase& state) noexcept;
 
 /// With the state's mutex held. Wakes Boost's own waiters, but leaves its continuations for later.
 inline void markReady(BoostStateBase& state, const boost::shared_ptr<const BoostErrorBase>& error,
@@ -84,9 +105,20 @@ inline bool hasBoostContinuations(const BoostStateBase& state) noexcept {
   return !state.continuations.empty();
 }
 
-/// Runs what Boost's own `then` attached, letting go of `lock` meanwhile.
-inline void runBoostContinuations(BoostStateBase& state, BoostLock& lock) {
+/// Runs what Boost's own `then` attached.
+inline void runBoostContinuations(BoostStateBase& state) {
+  BoostLock lock(state.mutex);
   state.do_continuation(lock);
+}
+
+/// Starts a state that is deferred or lazy, which nothing else ever would, and has it call
+/// `launch_continuation` of `follower` once it is ready.
+inline void followBoostState(BoostStateBase& state,
+                             const boost::shared_ptr<BoostStateBase>& follower) {
+  state.run_if_is_deferred();
+  BoostLock lock(state.mutex);
+  state.do_callback(lock);
+  state.set_continuation_ptr(follower, lock);
 }
 
 /// Fails a state that rota did not make.

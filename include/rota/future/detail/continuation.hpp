@@ -13,6 +13,8 @@ class Continuation : public Dependent {
   /// What it runs on. Any other outcome passes through.
   enum class When : std::uint8_t { always, onValue, onFailure };
 
+  /// Its step gives a future, so a loop may run through it. Before `follow`.
+  void markComposing() noexcept { composes_ = true; }
   void follow(NodePtr source) noexcept;
 
  protected:
@@ -23,11 +25,15 @@ class Continuation : public Dependent {
   [[nodiscard]] Link& link() noexcept { return link_; }
 
  private:
+  class Nesting;
+
   void sourceDone(Link& link, Agenda& agenda) noexcept final;
+  void start(Agenda& agenda) noexcept;
 
   Link link_;
   When when_;
   bool onExecutor_;
+  bool composes_ = false;
 };
 
 /// `Step` is called with the source, once that is done.

@@ -17,9 +17,11 @@ namespace rota::detail {
 
 /// Converts between futures, handles and the nodes behind them.
 struct FutureAccess {
+  /// Null if it has no state, or one that rota did not make.
   template <class T>
-  static State<T>* stateOf(const Future<T>& future) noexcept {
-    return static_cast<State<T>*>(statePointerOf<T>(future).get());
+  static State<T>* stateOf(const boost::future<T>& future) noexcept {
+    BoostState<T>* const state = statePointerOf<T>(future).get();
+    return state != nullptr && isRotasState(*state) ? static_cast<State<T>*>(state) : nullptr;
   }
 
   template <class Result>
@@ -31,13 +33,14 @@ struct FutureAccess {
     return future;
   }
 
+  /// Its state must be rota's.
   template <class T>
   static NodePtr consume(Future<T>& future) noexcept {
-    Node* node = stateOf(future);
+    Node* node = static_cast<State<T>*>(statePointerOf<T>(future).get());
     return {std::move(statePointerOf<T>(future)), node};
   }
 
-  static TaskHandle handleOf(NodePtr node) noexcept { return TaskHandle(std::move(node)); }
+  static TaskHandle handleOf(NodePtr node) noexcept;
   static const NodePtr& nodeOf(const TaskHandle& handle) noexcept { return handle.node_; }
 };
 
@@ -60,7 +63,21 @@ class AdoptedState final : public State<T> {
     behind_.borrowed = true;
   }
 
-  void take(boost::future<T>& ready) noexcept {
+  /// Consumes `future`, unless it throws.
+  void follow(boost::future<T>& future) {
+    const auto state = statePointerOf<T>(future);
+    statePointerOf<T>(source_).swap(statePointerOf<T>(future));
+    try {
+      followBoostState(*state, {this->self(), &this->boostState()});
+    } catch (...) {
+      statePointerOf<T>(source_).swap(statePointerOf<T>(future));
+      throw;
+    }
+  }
+
+ private:
+  void launch_continuation() override {
+    boost::future<T> ready = std::move(source_);
     try {
       this->store([&ready]() -> T { return ready.get(); });
       this->deliverValue();
@@ -69,9 +86,9 @@ class AdoptedState final : public State<T> {
     }
   }
 
- private:
   std::span<Link> links() noexcept override { return {&behind_, 1}; }
 
+  boost::future<T> source_;
   Link behind_;
 };
 
@@ -79,15 +96,15 @@ class AdoptedState final : public State<T> {
 template <AnyFuture F>
 NodePtr adopt(F& future) {
   using T = typename F::value_type;
+  Node* const behind = FutureAccess::stateOf<T>(future);
   if constexpr (std::derived_from<F, Future<T>>) {
-    return FutureAccess::consume<T>(future);
-  } else {
-    auto state =
-        makeState<AdoptedState<T>>(dynamic_cast<State<T>*>(statePointerOf<T>(future).get()));
-    future.run_if_is_deferred();  // Nothing else ever would.
-    future.then(boost::launch::sync, [state](boost::future<T> ready) { state->take(ready); });
-    return state;
+    if (behind != nullptr) {
+      return FutureAccess::consume<T>(future);
+    }
   }
+  auto state = makeState<AdoptedState<T>>(behind);
+  state->follow(future);
+  return state;
 }
 
 [[noreturn]] void throwInvalidFuture(const char* caller);

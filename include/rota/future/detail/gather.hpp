@@ -25,15 +25,12 @@ class Gather : public Dependent {
   /// For `firstValue`: which values count. If none does and no source fails, it succeeds anyway.
   using Filter = bool (*)(Node& source) noexcept;
 
-  /// Gives it its next source. Those still missing at `start` must come by `addLate`.
+  /// Gives it its next source. It must have them all by `start`.
   void add(NodePtr source) noexcept { links_[added_++].source = std::move(source); }
 
   /// Makes ready a timeout, counted from now. The one step that can throw, so it comes first.
   void setTimeout(Duration timeout);
   void start() noexcept;
-
-  /// Called from inside the first source, which so cannot have stopped.
-  void addLate(const NodePtr& source) noexcept;
 
   [[nodiscard]] std::span<Link> sources() noexcept { return links_; }
   /// For `firstValue`; null if no value passed the filter.
@@ -50,7 +47,7 @@ class Gather : public Dependent {
 
  private:
   void sourceDone(Link& link, Agenda& agenda) noexcept final;
-  void decide(Node* winner, const FailurePtr& failure, Agenda& agenda) noexcept;
+  void conclude(Node* winner, const FailurePtr& failure, Agenda& agenda) noexcept;
 
   // Set before start().
   std::vector<Link> links_;
@@ -85,7 +82,9 @@ class GatherState final : public State<R>, public Gather {
   void discardCallable() noexcept override { disarm(); }
   void expire() noexcept override { timeOut(); }
   std::span<Link> links() noexcept override { return sources(); }
-  [[nodiscard]] bool isTransparent() const noexcept override { return !isTimed(); }
+  NodePtr blockerAfter(Cursor& cursor) noexcept override {
+    return isTimed() ? nullptr : Node::blockerAfter(cursor);  // A waiter could overrun the timeout.
+  }
 
   Collector collect_;
 };
@@ -96,8 +95,8 @@ T winningValue(Gather& gather) {
 }
 
 template <class T>
-T lastValue(Gather& gather) {
-  return valueOf<T>(*gather.sources().back().source);
+T onlyValue(Gather& gather) {
+  return valueOf<T>(*gather.sources().front().source);
 }
 
 }  // namespace rota::detail

@@ -3,6 +3,7 @@
 #include <rota/future/detail/boost_state.hpp>
 #include <rota/future/detail/node.hpp>
 #include <rota/future/detail/state_memory.hpp>
+#include <rota/future/detail/waiting.hpp>
 
 #include <memory>
 #include <type_traits>
@@ -24,33 +25,32 @@ concept FitsResult = std::is_convertible_v<From, T> &&
 /// The state behind every `rota::Future<T>`. It takes over Boost's blocking calls, so that they
 /// behave the same through a plain `boost::future` or `shared_future`.
 template <class T>
-class State : public BoostState<T>, public Node {
+class State : public AlignedBoostState<T>, public Node {
  public:
-  explicit State(std::shared_ptr<ExecutorCore> origin) : Node(std::move(origin)) {
-    beforeBoostWaits(*this, [this] { noteBoostWaiter(); });
-  }
+  explicit State(std::shared_ptr<ExecutorCore> origin) : Node(std::move(origin), *this) {}
 
   template <class Producer>
   void store(Producer&& produce) {
     storeResult<T>(*this, std::forward<Producer>(produce));
   }
 
- private:
-  void discardResult() noexcept final { clearResult<T>(*this); }
   BoostStateBase& boostState() noexcept final { return *this; }
 
+ private:
+  void discardResult() noexcept final { clearResult<T>(*this); }
+
   T get(BoostLock& lock) final {
-    awaitValue(lock);
+    awaitValue(*this, lock);
     return storedResult<T>(*this);
   }
 
   typename BoostState<T>::shared_future_get_result_type get_sh(BoostLock& lock) final {
-    awaitDone(lock);
+    awaitDone(*this, lock);
     return BoostState<T>::get_sh(lock);
   }
 
   void wait(BoostLock& lock, bool rethrow) final {
-    awaitDone(lock);
+    awaitDone(*this, lock);
     BoostStateBase::wait(lock, rethrow);
   }
 };

@@ -4,6 +4,7 @@
 // source, so that if it throws the caller still has the future.
 
 #include <rota/core/detail/callable.hpp>
+#include <rota/future/detail/composition.hpp>
 #include <rota/future/detail/continuation.hpp>
 #include <rota/future/detail/future_access.hpp>
 #include <rota/future/detail/gather.hpp>
@@ -54,20 +55,20 @@ Future<R> continueWith(Future<T>& source, Executor* executor, Continuation::When
   return futureOf<R>(std::move(state));
 }
 
-/// A continuation whose `body` gives the node that has the real result, and a gather on them both.
+/// A continuation whose `body` gives the node that has the real result, and a composition of the
+/// two.
 template <class R, class T, class Body>
 Future<R> composeWith(Future<T>& source, Executor* executor, Continuation::When when, Body body) {
-  auto both = makeState<GatherState<R>>(originFor(source, executor), 2, Gather::Goal::allValues,
-                                        &lastValue<R>);
-  auto findInner = [both, inner = std::move(body)](const NodePtr& done) mutable {
-    both->addLate(inner(done));
-  };
-  auto first = makeState<ContinuationState<void, decltype(findInner)>>(
+  auto both = makeState<CompositionState<R>>(originFor(source, executor));
+  // The route listens to the step, and so outlives it.
+  auto findInner = [&route = both->makeRoute(), inner = std::move(body)](
+                       const NodePtr& done) mutable { Composition::arrive(route, inner(done)); };
+  auto step = makeState<ContinuationState<void, decltype(findInner)>>(
       both->origin(), when, executor != nullptr, std::move(findInner));
-  first->decorate();
-  both->add(first);
-  both->start();
-  first->follow(FutureAccess::consume(source));
+  step->decorate();
+  step->markComposing();
+  both->start(step);
+  step->follow(FutureAccess::consume(source));
   return futureOf<R>(std::move(both));
 }
 
@@ -147,7 +148,7 @@ Future<T> exceptionallyCompose(Future<T>& source, Executor* executor, F&& step) 
 template <class T>
 Future<T> orTimeout(Future<T>& source, Duration timeout) {
   auto gather = makeState<GatherState<T>>(originFor(source, nullptr), 1, Gather::Goal::allValues,
-                                          &lastValue<T>);
+                                          &onlyValue<T>);
   gather->setTimeout(timeout);
   gather->add(FutureAccess::consume(source));
   gather->start();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <rota/future/detail/task_state.hpp>
+#include <rota/pool/detail/hold.hpp>
 #include <rota/timer/detail/timer.hpp>
 
 #include <optional>
@@ -8,14 +9,31 @@
 
 namespace rota::detail {
 
-/// The timer half of a task that a scheduler is to queue later.
-class DelayedTask : public Timer {
+/// A timer of a scheduler's. The scheduler knows no more of it than this.
+class ScheduledTimer : public Timer {
  public:
-  [[nodiscard]] virtual Node& node() noexcept = 0;
-  [[nodiscard]] virtual bool isRunOfJob() const noexcept { return false; }
+  /// Whether it follows the jobs' policy at shutdown, and not the delayed tasks'.
+  [[nodiscard]] virtual bool repeats() const noexcept { return false; }
+  /// It will never fire.
+  virtual void cancelUnfired() noexcept = 0;
+  /// The same, but `shutdownNow` returns this task in its place.
+  [[nodiscard]] virtual Task asTask() noexcept = 0;
+
+  /// Keeps the pool going. Whoever takes the timer out of the store takes this too.
+  Hold hold;
 
  protected:
   using Timer::Timer;
+  ~ScheduledTimer() = default;
+};
+
+/// The timer half of a task that a scheduler is to queue later.
+class DelayedTask : public ScheduledTimer {
+ public:
+  [[nodiscard]] virtual Node& node() noexcept = 0;
+
+ protected:
+  using ScheduledTimer::ScheduledTimer;
   ~DelayedTask() = default;
 
   /// Takes it out of the scheduler's timers, if it is there.
@@ -23,6 +41,8 @@ class DelayedTask : public Timer {
 
  private:
   void fire() noexcept final;
+  void cancelUnfired() noexcept final { node().cancelUnstarted(); }
+  Task asTask() noexcept final { return makeTicket(node().self()); }
 };
 
 template <class F>
@@ -34,6 +54,7 @@ class DelayedState : public TaskState<F>, public DelayedTask {
         DelayedTask(deadline) {}
 
   [[nodiscard]] Node& node() noexcept final { return *this; }
+  [[nodiscard]] std::optional<Deadline> dueAt() const noexcept final { return deadline(); }
 
  private:
   void discardCallable() noexcept final {
@@ -42,10 +63,7 @@ class DelayedState : public TaskState<F>, public DelayedTask {
   }
 };
 
-/// When a delayed task, or a job's latest run, is due. Nothing for any other node.
-std::optional<Deadline> deadlineOf(Node& node) noexcept;
-
-/// The time left until then.
-std::chrono::nanoseconds delayOf(Node* node);
+/// The time left until a delayed task, or a job's latest run, is due.
+std::chrono::nanoseconds delayOf(const Node* node);
 
 }  // namespace rota::detail

@@ -41,7 +41,7 @@ struct Deadline {
   Line line;
 };
 
-/// Something to do at a deadline, once, unless it is removed first.
+/// Something to do at a deadline, once, unless it is removed first. It need not have a future.
 class Timer {
  public:
   Timer(const Timer&) = delete;

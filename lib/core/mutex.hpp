@@ -1,0 +1,56 @@
+#pragma once
+
+// Locks that Clang's -Wthread-safety can follow. A `Lock` lasts for its scope: no function lets go
+// of a lock that its caller took.
+
+#include <atomic>
+#include <mutex>
+
+#include "core/spin.hpp"
+#include "platform/config.hpp"
+
+namespace rota::detail {
+
+class ROTA_LOCKING(capability("mutex")) Mutex {
+ public:
+  void lock() noexcept ROTA_LOCKING(acquire_capability()) { mutex_.lock(); }
+  void unlock() noexcept ROTA_LOCKING(release_capability()) { mutex_.unlock(); }
+
+ private:
+  std::mutex mutex_;
+};
+
+/// For the ends of a queue, whose sections are a few instructions unless the queue is being edited.
+/// It costs one locked instruction where a mutex costs two, since letting go wakes nobody.
+class ROTA_LOCKING(capability("mutex")) BriefMutex {
+ public:
+  void lock() noexcept ROTA_LOCKING(acquire_capability()) {
+    for (Backoff backoff; held_.exchange(true, std::memory_order_acquire);) {
+      do {
+        backoff.wait();
+      } while (held_.load(std::memory_order_relaxed));
+    }
+  }
+  void unlock() noexcept ROTA_LOCKING(release_capability()) {
+    held_.store(false, std::memory_order_release);
+  }
+
+ private:
+  std::atomic<bool> held_{false};  // The release in unlock() pairs with the acquire in lock().
+};
+
+template <class AnyMutex>
+class ROTA_LOCKING(scoped_lockable) Lock {
+ public:
+  explicit Lock(AnyMutex& mutex) noexcept ROTA_LOCKING(acquire_capability(mutex)) : mutex_(mutex) {
+    mutex_.lock();
+  }
+  Lock(const Lock&) = delete;
+  Lock& operator=(const Lock&) = delete;
+  ~Lock() ROTA_LOCKING(release_capability()) { mutex_.unlock(); }
+
+ private:
+  AnyMutex& mutex_;
+};
+
+}  // namespace rota::detail

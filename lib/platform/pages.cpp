@@ -1,0 +1,63 @@
+#include "platform/pages.hpp"
+
+#include <cstdint>
+#include <cstring>
+#include <new>
+
+#include "platform/config.hpp"
+
+#if ROTA_LINUX
+#include <sys/mman.h>
+#include <unistd.h>
+#endif
+
+namespace rota::detail {
+
+#if ROTA_LINUX
+
+void* mapHugePage() {
+  // Twice the size holds an aligned page for certain, and the rest is given back.
+  void* const mapped =
+      mmap(nullptr, 2 * hugePageBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapped == MAP_FAILED) {
+    throw std::bad_alloc();
+  }
+  const std::size_t before = -reinterpret_cast<std::uintptr_t>(mapped) % hugePageBytes;
+  std::byte* const page = static_cast<std::byte*>(mapped) + before;
+  if (before > 0) {
+    munmap(mapped, before);
+  }
+  munmap(page + hugePageBytes, hugePageBytes - before);
+  madvise(page, hugePageBytes, MADV_HUGEPAGE);
+  return page;
+}
+
+void unmapHugePage(void* page) noexcept {
+  munmap(page, hugePageBytes);
+}
+
+void releasePartOf(void* page, std::size_t offset, std::size_t bytes) noexcept {
+  // The kernel rounds up to its own page size, which would take a neighbour's memory too.
+  const auto unit = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  if (offset % unit == 0 && bytes % unit == 0) {
+    madvise(page, hugePageBytes, MADV_NOHUGEPAGE);  // Or it would fill the gap again in time.
+    madvise(static_cast<std::byte*>(page) + offset, bytes, MADV_DONTNEED);
+  }
+}
+
+#else
+
+void* mapHugePage() {
+  return std::memset(::operator new(hugePageBytes, std::align_val_t{hugePageBytes}), 0,
+                     hugePageBytes);
+}
+
+void unmapHugePage(void* page) noexcept {
+  ::operator delete(page, std::align_val_t{hugePageBytes});
+}
+
+void releasePartOf(void* /*page*/, std::size_t /*offset*/, std::size_t /*bytes*/) noexcept {}
+
+#endif
+
+}  // namespace rota::detail

@@ -1,0 +1,26 @@
+#pragma once
+
+// Settings of the calling thread. Where the system has none such, a name is dropped and the rest
+// are refused.
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <system_error>
+
+namespace rota::detail {
+
+/// Names the thread for top and gdb, shortening `prefix` so that `suffix` survives.
+void nameThisThread(std::string_view prefix, std::string_view suffix) noexcept;
+
+[[nodiscard]] int nicenessOfThisThread() noexcept;
+[[nodiscard]] std::error_code setNiceness(int niceness) noexcept;
+
+/// Each CPU must be from 0 to `highestCpu()`.
+[[nodiscard]] std::error_code setAffinity(std::span<const int> cpus) noexcept;
+[[nodiscard]] int highestCpu() noexcept;
+
+/// The least that a thread can be started with.
+[[nodiscard]] std::size_t smallestStackBytes() noexcept;
+
+}  // namespace rota::detail

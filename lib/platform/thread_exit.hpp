@@ -1,0 +1,17 @@
+#pragma once
+
+namespace rota::detail {
+
+/// Something to do as a thread ends, after the destructors of its `thread_local` objects.
+///
+/// Such a destructor would not serve: registering one aborts the process if there is no memory, and
+/// keeps a plug-in from being unloaded.
+struct ExitAction {
+  void (*run)(ExitAction& self) noexcept = nullptr;
+  ExitAction* next = nullptr;
+};
+
+/// The calling thread's actions run newest first. Returns false if this one will not run.
+[[nodiscard]] bool atThreadExit(ExitAction& action) noexcept;
+
+}  // namespace rota::detail

@@ -1,0 +1,45 @@
+#include "pool/observer.hpp"
+
+#include <utility>
+
+namespace rota::detail {
+namespace {
+
+Worker::Current show(Worker& worker, Worker::Current current) noexcept {
+  const Lock lock(worker.currentMutex);
+  return std::exchange(worker.current, current);
+}
+
+}  // namespace
+
+template <class Hook, class... More>
+void Observer::call(const Hook& hook, const TaskControl* task, const More&... more) const noexcept {
+  if (!hook) {
+    return;
+  }
+  if (const auto error = escapeFrom([&] { hook(environment_.infoFor(task), more...); })) {
+    environment_.report(error, task);
+  }
+}
+
+Worker::Current Observer::begin(Worker& worker, const TaskControl* task) const noexcept {
+  const Worker::Current outer =
+      show(worker, {task, timesTasks_ ? environment_.clock->now() : never});
+  call(beforeExecute_, task);
+  return outer;
+}
+
+void Observer::end(Worker& worker, const std::exception_ptr& failure,
+                   Worker::Current outer) const noexcept {
+  const auto [task, start] = worker.current;
+  call(afterExecute_, task, failure);
+  if (timesTasks_) {
+    ROTA_ASSERT(task != nullptr && task->labelIfAny() != nullptr);
+    worker.tally.queueWait.record(between(task->labelIfAny()->queuedAt, start));
+    worker.tally.runTime.record(between(start, environment_.clock->now()));
+  }
+  show(worker, outer);
+  count(worker, failure != nullptr);
+}
+
+}  // namespace rota::detail

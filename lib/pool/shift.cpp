@@ -1,0 +1,222 @@
+#include "pool/shift.hpp"
+
+#include "core/chaos.hpp"
+#include "core/timekeeper.hpp"
+
+namespace rota::detail {
+
+constinit thread_local Shift* Shift::instance = nullptr;
+
+Shift::Shift(PoolParts& pool, const Runner& runner, Worker& worker) noexcept
+    : pool_(pool), runner_(runner), worker_(worker) {
+  ROTA_ASSERT(instance == nullptr);
+  instance = this;
+}
+
+Shift::~Shift() {
+  instance = nullptr;
+}
+
+void Shift::work() noexcept {
+  Task task = std::move(worker_.mailbox);
+  const auto busy = [this] { return worker_.busy.load(std::memory_order_relaxed); };
+  while (task || (busy() && pool_.work.take(task)) || search(task)) {
+    ROTA_ASSERT(busy());
+    if (task) [[likely]] {
+      runner_.run(worker_, task, pool_.work);
+    } else {
+      pool_.role.sideline->doChore();
+    }
+  }
+}
+
+bool Shift::leavesTasksToOthers() noexcept {
+  const auto halted = [this] {
+    const Decision decision(pool_);
+    return pool_.run.isPaused(decision) || pool_.run.phase() >= Phase::stop;
+  };
+  return pool_.idle.count().any() || (pool_.run.isDiverted() && halted());
+}
+
+bool Shift::runForWaiter(TaskControl& task) {
+  {
+    const Gate::Pass pass(pool_.run.consumers());
+    if (leavesTasksToOthers()) {
+      return false;
+    }
+    chaos();
+    if (!task.claimFrom(pool_.work)) {
+      return true;
+    }
+  }
+  const NoInterruption quiet;
+  runner_.runClaimed(worker_, task);
+  return true;
+}
+
+/// Returns false once the worker has retired. Otherwise it has a task, or else a chore.
+bool Shift::search(Task& task) noexcept {
+  if (worker_.busy.load(std::memory_order_relaxed)) {
+    pool_.idle.beginSearch();
+    worker_.busy.store(false, std::memory_order_release);
+  }
+  bool found = spinForTask(task);
+  while (!found) {
+    const Rested rested = rest();
+    if (rested == Rested::retired) {
+      break;
+    }
+    if (worker_.mailbox) {
+      task = std::move(worker_.mailbox);
+      return true;  // It was hired, which ended its search.
+    }
+    found = pool_.work.take(task) || rested == Rested::forChore || spinForTask(task);
+  }
+  worker_.busy.store(found, std::memory_order_release);
+  chaos();
+  endSearch();
+  if (!found && !pool_.run.isRunning()) {
+    Decision(pool_).wakeAll();  // Whatever let this worker go lets the others go too.
+  }
+  return found;
+}
+
+bool Shift::spinForTask(Task& task) noexcept {
+  // Only while tasks come by the queue, and not on a manual clock, which is waiting for us to park.
+  if (!pool_.run.isOpen(std::memory_order_relaxed) &&
+      (pool_.growsFirst || !pool_.run.isRunning())) {
+    return false;
+  }
+  if (pool_.work.backlog().capacity() == 0 ||
+      keeperOf(*pool_.environment.clock).activity() != nullptr) {
+    return false;
+  }
+  return pool_.idle.asSpinner(
+      [&] { return spinner_.until([&] { return pool_.work.take(task); }); });
+}
+
+void Shift::endSearch() noexcept {
+  const IdleWorkers::Count left = pool_.idle.endSearch();
+  chaos();
+  if (left.anySearching()) {
+    return;
+  }
+  if (!left.anySleeping()) {
+    // Pairs with runForWaiter() and Intake::handOff(): either they see that nobody is free, or we
+    // see them.
+    pool_.noneFree.notifyAll();
+    if (pool_.growsFirst) {
+      pool_.roomMade.notifyAll();
+    }
+  } else if (pool_.work.hasWork()) {
+    pool_.work.announce();
+  }
+}
+
+/// Sleeps until there may be a task. Returns as a searcher, hired or retired.
+Shift::Rested Shift::rest() noexcept {
+  pool_.work.trim();
+  chaos();
+  std::optional<Nap> nap;
+  {
+    Decision decision(pool_);
+    if (tryRetire(decision, false)) {
+      return Rested::retired;
+    }
+    nap = lieDown(decision);
+  }
+  if (!nap) {
+    return Rested::toSearch;
+  }
+  const bool hasChore = nap->takesChores && pool_.role.sideline->awaitChore(worker_);
+  if (!hasChore && sleep(nap->keepAlive)) {
+    return Rested::toSearch;
+  }
+  chaos();
+  if (Decision decision(pool_); pool_.idle.remove(decision, worker_)) {
+    if (hasChore) {
+      return Rested::forChore;
+    }
+    return tryRetire(decision, true) ? Rested::retired : Rested::toSearch;
+  }
+  sleep(std::nullopt);  // A waker chose us just now, and may bring a task.
+  return Rested::toSearch;
+}
+
+/// Becomes a sleeper, unless the last look finds a reason not to.
+std::optional<Shift::Nap> Shift::lieDown(Decision& decision) noexcept {
+  // Announce before the last look. Pairs with the count read in WorkSource::announce(): either we
+  // see the new work, or its producer sees us.
+  pool_.idle.push(decision, worker_);
+  chaos();
+  const bool paused = pool_.run.isPaused(decision);
+  // A purge may have taken the task that tryRetire() stayed for, and then it wakes nobody.
+  if ((!paused && pool_.work.hasWork()) || pool_.isFinished(decision)) {
+    pool_.idle.remove(decision, worker_);
+    return std::nullopt;
+  }
+  if (pool_.stateChanged.hasWaiters() && pool_.isIdle(decision)) {
+    decision.notify(pool_.stateChanged);
+  }
+  if (pool_.growsFirst) {
+    decision.notify(pool_.roomMade);
+  }
+  if (mayTimeOut(decision)) {
+    return Nap{.keepAlive = decision.crew().limits().keepAlive};
+  }
+  if (isSpare(decision)) {
+    pool_.run.stayForHolds(decision);
+  }
+  return Nap{.keepAlive = std::nullopt, .takesChores = !paused && pool_.role.sideline != nullptr};
+}
+
+/// Returns true when signalled, and false if `keepAlive` passes first.
+bool Shift::sleep(std::optional<Duration> keepAlive) noexcept {
+  Timekeeper& time = keeperOf(*pool_.environment.clock);
+  const TimePoint deadline = keepAlive ? after(time.now(), *keepAlive) : never;
+  while (!worker_.signalled.load(std::memory_order_acquire)) {
+    if (deadline != never && time.now() >= deadline) {
+      return false;
+    }
+    time.sleepUntil(worker_.parker, deadline);
+  }
+  return true;
+}
+
+bool Shift::isSpare(const Decision& decision) const noexcept {
+  const Crew& crew = decision.crew();
+  return (crew.limits().coreTimesOut || crew.onDuty() > crew.limits().core) &&
+         !pool_.run.isPaused(decision);
+}
+
+bool Shift::mayTimeOut(const Decision& decision) const noexcept {
+  return isSpare(decision) && (decision.crew().onDuty() > 1 || !pool_.run.isHeld());
+}
+
+/// By a searcher. Takes it off duty if it has a reason to go and may.
+bool Shift::tryRetire(Decision& decision, bool timedOut) noexcept {
+  Crew& crew = decision.crew();
+  const bool done = pool_.isFinished(decision);
+  const bool surplus = crew.onDuty() > crew.limits().maximum;
+  if (!done && !surplus && !(timedOut && mayTimeOut(decision))) {
+    return false;
+  }
+  // Announce before the last look. Pairs with the pass in Intake::offer(): either a producer sees
+  // the pool short of a worker and starts one, or we see that producer, its hold or its task.
+  decision.publish(1);
+  chaos();
+  if (!done && !surplus && !pool_.run.isOpen() &&
+      (!pool_.run.producers().isEmpty() || (crew.onDuty() == 1 && pool_.run.isHeld()) ||
+       !pool_.work.isDrained())) {
+    decision.publish();
+    return false;
+  }
+  crew.retire(worker_);
+  if (!done) {
+    crew.noteChange();
+  }
+  decision.notify(pool_.roomMade);
+  return true;
+}
+
+}  // namespace rota::detail

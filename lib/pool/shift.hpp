@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+
+#include "pool/parts.hpp"
+#include "pool/runner.hpp"
+
+namespace rota::detail {
+
+/// One worker's time on duty: it takes work, runs it, searches, sleeps and retires. Lives on that
+/// worker's stack. `IdleWorkers` has the argument that no wake-up is lost.
+class Shift {
+ public:
+  Shift(PoolParts& pool, const Runner& runner, Worker& worker) noexcept;
+  Shift(const Shift&) = delete;
+  Shift& operator=(const Shift&) = delete;
+  ~Shift();
+
+  /// Null unless the calling thread is a worker on duty.
+  [[nodiscard]] static Shift* current() noexcept { return instance; }
+
+  /// Returns once the worker has retired.
+  void work() noexcept;
+
+  [[nodiscard]] bool belongsTo(const PoolParts& pool) const noexcept { return &pool == &pool_; }
+  [[nodiscard]] bool isSearching() const noexcept { return !worker_.busy.load(); }
+  [[nodiscard]] const TaskQueue& queue() const noexcept { return pool_.work; }
+
+  /// Runs a task out of that queue, for a task of this worker's that waits on it. Returns false if
+  /// it leaves the task there, for a free worker or for `resume`.
+  bool runForWaiter(TaskControl& task);
+  [[nodiscard]] bool leavesTasksToOthers() noexcept;
+  /// Notified whenever that answer may have changed.
+  [[nodiscard]] Signal& noneFree() const noexcept { return pool_.noneFree; }
+
+ private:
+  enum class Rested { toSearch, forChore, retired };
+  struct Nap {
+    std::optional<Duration> keepAlive;
+    bool takesChores = false;
+  };
+
+  bool search(Task& task) noexcept;
+  bool spinForTask(Task& task) noexcept;
+  void endSearch() noexcept;
+  Rested rest() noexcept;
+  std::optional<Nap> lieDown(Decision& decision) noexcept;
+  bool sleep(std::optional<Duration> keepAlive) noexcept;
+  [[nodiscard]] bool isSpare(const Decision& decision) const noexcept;
+  [[nodiscard]] bool mayTimeOut(const Decision& decision) const noexcept;
+  bool tryRetire(Decision& decision, bool timedOut) noexcept;
+
+  static constinit thread_local Shift* instance;
+
+  PoolParts& pool_;
+  const Runner& runner_;
+  Worker& worker_;
+  Spinner spinner_;
+};
+
+}  // namespace rota::detail

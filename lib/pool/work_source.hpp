@@ -1,0 +1,53 @@
+#pragma once
+
+#include <rota/core/detail/task_control.hpp>
+
+#include "queue/backlog.hpp"
+
+namespace rota::detail {
+
+struct PoolParts;
+
+/// All the work that a pool's workers can take. Every look for work, and every check on whether to
+/// wake a worker, goes through here. Thread-safe, and takes no lock of the pool's on the usual way.
+///
+/// Today the work is what the queue holds. A stolen fork will enter here and nowhere else: `take`
+/// will steal when the queue is empty, `hasWork` will look at the workers' forks too, and a worker
+/// that forks will call `announce`.
+class WorkSource final : public TaskQueue {
+ public:
+  WorkSource(PoolParts& pool, ExecutorCore& owner, const WorkQueue& queue)
+      : TaskQueue(owner), pool_(pool), backlog_(queue, *this) {}
+
+  /// Inside the producers' gate. Moves from `task`, unless there is no room or it throws.
+  [[nodiscard]] bool offer(Task& task, bool pastCapacity);
+  /// After work was made. Sees to it that an idle worker, if there is one, is searching.
+  void announce() noexcept;
+
+  /// Fails while the workers are diverted.
+  [[nodiscard]] bool take(Task& task) noexcept;
+  /// Whether `take` would succeed, were they not. If this misses some work, then whoever made that
+  /// has yet to `announce` it.
+  [[nodiscard]] bool hasWork() const noexcept { return backlog_.hasNext(); }
+  /// Whether there is nothing at all, even half queued or dead.
+  [[nodiscard]] bool isDrained() const noexcept { return backlog_.isDrained(); }
+
+  // The backlog's, with the wake-ups that they call for.
+  void purge();
+  [[nodiscard]] Task evictOldest();
+  void trim() noexcept { backlog_.trim(); }
+  /// For `shutdownNow`, once nobody can add to the queue. False when it is empty.
+  [[nodiscard]] bool takeLeftover(Task& task) noexcept;
+
+  [[nodiscard]] const Backlog& backlog() const noexcept { return backlog_; }
+
+ private:
+  void taskWithdrawn() noexcept override;
+  void announceRoom() noexcept;
+  void announceWhatWasMoved() noexcept;
+
+  PoolParts& pool_;
+  Backlog backlog_;
+};
+
+}  // namespace rota::detail

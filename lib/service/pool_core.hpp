@@ -1,0 +1,49 @@
+#pragma once
+
+#include "pool/pool.hpp"
+#include "service/figures.hpp"
+
+namespace rota::detail {
+
+/// The core of an executor that is a pool and nothing more.
+class PoolCore final : public ServiceCore, Figures {
+ public:
+  PoolCore(ThreadPoolOptions options, PoolRole role) : pool_(*this, std::move(options), role) {}
+
+  [[nodiscard]] Pool& pool() noexcept { return pool_; }
+
+  bool admit(Task& task, Admission how) override { return pool_.admit(task, how); }
+  [[nodiscard]] const Environment& environment() const noexcept override {
+    return pool_.environment();
+  }
+  [[nodiscard]] bool refusesNewTasks() const noexcept override { return isShutdown(); }
+  [[nodiscard]] bool isHeldUpByThisThread() const noexcept override {
+    return pool_.isHeldUpByThisThread();
+  }
+
+  void shutdown() override { pool_.lifeCycle().shutdown(); }
+  std::vector<Task> shutdownNow() override { return pool_.lifeCycle().shutdownNow(); }
+  bool awaitTermination(TimePoint deadline) override {
+    return pool_.lifeCycle().awaitTermination(deadline);
+  }
+  bool awaitIdle(TimePoint deadline) override { return pool_.lifeCycle().awaitIdle(deadline); }
+  void close() override {
+    if (!pool_.isForked()) {
+      pool_.lifeCycle().close();
+    }
+  }
+  void disown() noexcept override {
+    pool_.isForked() ? keepForEver(weak_from_this().lock()) : close();
+  }
+  [[nodiscard]] bool isShutdown() const override { return pool_.phase() != Phase::running; }
+  [[nodiscard]] bool isTerminated() const override { return pool_.lifeCycle().isTerminated(); }
+
+  [[nodiscard]] const Figures* figures() const noexcept override { return this; }
+  [[nodiscard]] PoolStats stats() const override { return pool_.stats(); }
+  [[nodiscard]] std::optional<std::vector<JobInfo>> jobs() const override { return std::nullopt; }
+
+ private:
+  Pool pool_;
+};
+
+}  // namespace rota::detail

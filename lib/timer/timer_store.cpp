@@ -1,0 +1,83 @@
+#include "timer/timer_store.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace rota::detail {
+namespace {
+
+/// How long before the first of them is due the unsorted timers begin to be sorted. That takes tens
+/// of milliseconds for a million, in slices so that the lock is never held for long.
+constexpr std::chrono::nanoseconds sortingLead = std::chrono::seconds(1);
+constexpr std::size_t sortingSlice = 256;
+
+}  // namespace
+
+TimePoint TimerStore::add(TimerPtr& timer) {
+  const Timer& added = *timer;
+  const Deadline deadline = added.deadline();
+  TimerHeap& heap = heapOf(added);
+  if (deadline.line == Deadline::Line::wall) {
+    heap.insert(timer, added_++);
+    return heap.first()->timer.get() == &added ? TimePoint::min() : never;
+  }
+  if (deadline.at < heap.unsortedFrom() && deadline.remaining(clock_) < 2 * sortingLead) {
+    heap.insert(timer, added_++);
+    return TimePoint(deadline.at);
+  }
+  heap.insertUnsorted(timer, added_++);
+  return TimePoint(deadline.at - sortingLead);
+}
+
+TimerStore::Next TimerStore::next() const noexcept {
+  // Steady time is read first, so that a jump between the two reads makes us early and not late.
+  const TimePoint now = clock_.now();
+  const TimePoint unsortedFrom(heaps_.front().unsortedFrom());
+  if (unsortedFrom <= now) {
+    return {.wakeAt = now, .mustSortFirst = true};
+  }
+  Next best;
+  std::uint64_t bestSequence = 0;
+  for (const TimerHeap& heap : heaps_) {
+    const TimerHeap::Entry* entry = heap.first();
+    if (entry == nullptr || entry->timer->deadline().isNever()) {
+      continue;
+    }
+    const auto remaining = entry->timer->deadline().line == Deadline::Line::steady
+                               ? between(now, TimePoint(entry->at))
+                               : between(clock_.wallTime(), WallTime(entry->at));
+    if (best.timer == nullptr ||
+        std::tie(remaining, entry->sequence) < std::tie(best.remaining, bestSequence)) {
+      best = {entry->timer.get(), remaining, after(now, remaining)};
+      bestSequence = entry->sequence;
+    }
+  }
+  best.wakeAt = std::min(best.dueAt, unsortedFrom == never ? never : unsortedFrom - sortingLead);
+  return best;
+}
+
+void TimerStore::sortWhatIsNear() noexcept {
+  TimerHeap& heap = heaps_.front();
+  const TimePoint from(heap.unsortedFrom());
+  if (from != never && from - sortingLead <= clock_.now()) {
+    heap.sort(sortingSlice);
+  }
+}
+
+std::size_t TimerStore::size() const noexcept {
+  return heaps_[0].entries().size() + heaps_[1].entries().size();
+}
+
+std::vector<TimerPtr> TimerStore::inOrder() const {
+  std::vector<TimerHeap::Entry> entries = heaps_[0].entries();
+  const auto wallAhead = clock_.wallTime().time_since_epoch() - clock_.now().time_since_epoch();
+  for (const TimerHeap::Entry& entry : heaps_[1].entries()) {
+    entries.push_back({saturatingSum(entry.at, -wallAhead), entry.sequence, entry.timer});
+  }
+  std::sort(entries.begin(), entries.end());
+  std::vector<TimerPtr> timers(entries.size());
+  std::ranges::transform(entries, timers.begin(), &TimerHeap::Entry::timer);
+  return timers;
+}
+
+}  // namespace rota::detail
