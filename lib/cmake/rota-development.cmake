@@ -15,6 +15,9 @@ endif()
 # Options for the libraries alone.
 set(ROTA_LIBRARY_OPTIONS "" CACHE STRING "More compiler options for the libraries, but not the tests")
 set(rota_development_options ${ROTA_LIBRARY_OPTIONS})
+if(ROTA_CHAOS)
+  list(APPEND rota_development_options -fsanitize-coverage=trace-pc) # See core/steps.hpp.
+endif()
 if(ROTA_CHAOS AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
   list(APPEND rota_development_options -Wthread-safety -Werror=thread-safety)
 endif()

@@ -7,6 +7,15 @@
 #include <limits>
 #include <new>
 
+#include "support/scale.hpp"
+
+#ifdef __linux__
+#include <malloc.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#endif
+
 namespace rota::faults {
 namespace {
 
@@ -18,6 +27,19 @@ constinit std::atomic<std::int64_t> calls{0};
 constinit std::atomic<std::int64_t> failFrom{noCall};
 constinit std::atomic<std::int64_t> failTo{noCall};
 
+// The fields of a Footprint; relaxed as well.
+constinit std::atomic<std::int64_t> liveBlocks{0};
+constinit std::atomic<std::int64_t> liveBytes{0};
+constinit std::atomic<std::int64_t> liveMappedBytes{0};
+
+void countBlock([[maybe_unused]] void* memory, std::int64_t sign) noexcept {
+  liveBlocks.fetch_add(sign, std::memory_order_relaxed);
+#ifdef __linux__
+  liveBytes.fetch_add(sign * static_cast<std::int64_t>(malloc_usable_size(memory)),
+                      std::memory_order_relaxed);
+#endif
+}
+
 void* tryAllocate(std::size_t size, std::align_val_t alignment) noexcept {
   const std::int64_t call = calls.fetch_add(1, std::memory_order_relaxed);
   if (call >= failFrom.load(std::memory_order_relaxed) &&
@@ -26,7 +48,18 @@ void* tryAllocate(std::size_t size, std::align_val_t alignment) noexcept {
   }
   void* memory = nullptr;
   const std::size_t boundary = std::max(static_cast<std::size_t>(alignment), sizeof(void*));
-  return posix_memalign(&memory, boundary, std::max<std::size_t>(size, 1)) == 0 ? memory : nullptr;
+  if (posix_memalign(&memory, boundary, std::max<std::size_t>(size, 1)) != 0) {
+    return nullptr;
+  }
+  countBlock(memory, 1);
+  return memory;
+}
+
+void release(void* memory) noexcept {
+  if (memory != nullptr) {
+    countBlock(memory, -1);
+    std::free(memory);
+  }
 }
 
 void* allocate(std::size_t size, std::align_val_t alignment) {
@@ -42,6 +75,11 @@ constexpr std::align_val_t usual{__STDCPP_DEFAULT_NEW_ALIGNMENT__};
 
 std::int64_t allocations() noexcept {
   return calls.load(std::memory_order_relaxed);
+}
+
+Footprint footprint() noexcept {
+  return {liveBlocks.load(std::memory_order_relaxed), liveBytes.load(std::memory_order_relaxed),
+          liveMappedBytes.load(std::memory_order_relaxed)};
 }
 
 Shortage::Shortage(std::int64_t granted, Length length) noexcept
@@ -75,16 +113,40 @@ void* operator new[](std::size_t size, const nothrow_t&) noexcept { return heap:
 void* operator new(std::size_t size, align_val_t to, const nothrow_t&) noexcept { return heap::tryAllocate(size, to); }
 void* operator new[](std::size_t size, align_val_t to, const nothrow_t&) noexcept { return heap::tryAllocate(size, to); }
 
-[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete[](void* memory) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete[](void* memory, std::size_t) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, align_val_t) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete[](void* memory, align_val_t) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, std::size_t, align_val_t) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete[](void* memory, std::size_t, align_val_t) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, const nothrow_t&) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete[](void* memory, const nothrow_t&) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, align_val_t, const nothrow_t&) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete[](void* memory, align_val_t, const nothrow_t&) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory) noexcept { heap::release(memory); }
+[[gnu::noinline]] void operator delete[](void* memory) noexcept { heap::release(memory); }
+[[gnu::noinline]] void operator delete(void* memory, std::size_t) noexcept { heap::release(memory); }
+[[gnu::noinline]] void operator delete[](void* memory, std::size_t) noexcept { heap::release(memory); }
+[[gnu::noinline]] void operator delete(void* memory, align_val_t) noexcept { heap::release(memory); }
+[[gnu::noinline]] void operator delete[](void* memory, align_val_t) noexcept { heap::release(memory); }
+[[gnu::noinline]] void operator delete(void* memory, std::size_t, align_val_t) noexcept { heap::release(memory); }
+[[gnu::noinline]] void operator delete[](void* memory, std::size_t, align_val_t) noexcept { heap::release(memory); }
+[[gnu::noinline]] void operator delete(void* memory, const nothrow_t&) noexcept { heap::release(memory); }
+[[gnu::noinline]] void operator delete[](void* memory, const nothrow_t&) noexcept { heap::release(memory); }
+[[gnu::noinline]] void operator delete(void* memory, align_val_t, const nothrow_t&) noexcept { heap::release(memory); }
+[[gnu::noinline]] void operator delete[](void* memory, align_val_t, const nothrow_t&) noexcept { heap::release(memory); }
 // clang-format on
+
+// A sanitizer has to see these calls itself.
+#if defined(__linux__) && defined(__LP64__) && !defined(ROTA_TEST_SANITIZED)
+// NOLINTBEGIN(readability-*,bugprone-reserved-identifier,performance-no-int-to-ptr): the C
+// library's.
+extern "C" void* mmap(void* __addr, size_t __len, int __prot, int __flags, int __fd,
+                      off_t __offset) noexcept {
+  const long address =
+      syscall(SYS_mmap, __addr, __len, long{__prot}, long{__flags}, long{__fd}, __offset);
+  if (address != -1 && (__flags & MAP_FIXED) == 0) {
+    heap::liveMappedBytes.fetch_add(static_cast<std::int64_t>(__len), std::memory_order_relaxed);
+  }
+  return reinterpret_cast<void*>(address);
+}
+
+extern "C" int munmap(void* __addr, size_t __len) noexcept {
+  const long result = syscall(SYS_munmap, __addr, __len);
+  if (result == 0) {
+    heap::liveMappedBytes.fetch_sub(static_cast<std::int64_t>(__len), std::memory_order_relaxed);
+  }
+  return static_cast<int>(result);
+}
+// NOLINTEND(readability-*,bugprone-reserved-identifier,performance-no-int-to-ptr)
+#endif
