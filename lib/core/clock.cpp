@@ -64,6 +64,9 @@ class RealTime final : public Timekeeper {
   boost::thread relay_ ROTA_GUARDED_BY(mutex_);
 };
 
+// At load, so that its fork handler is never registered during an unload.
+[[maybe_unused]] const RealTime& realTimeAtLoad = RealTime::instance();
+
 // A thread must not outlive its code.
 ROTA_AT_UNLOAD void endWallWatch() {
   RealTime::instance().endWatch();

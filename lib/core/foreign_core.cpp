@@ -123,8 +123,6 @@ class ForeignCore final : public ExecutorCore {
 };
 
 std::shared_ptr<ExecutorCore> foreignCoreOf(Executor& executor, const char* name) {
-  // The first witness registers a fork handler, which waits for a fork() that may want the mutex.
-  [[maybe_unused]] const ForkWitness first;
   const std::lock_guard lock(foreignMutex);
   if (!executor.foreign_) {
     executor.foreign_ =

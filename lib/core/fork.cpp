@@ -13,6 +13,9 @@ namespace {
 constinit Mutex keptMutex;  // Guards what is kept for ever.
 [[maybe_unused]] const bool keptSurvivesFork = holdAcrossFork<keptMutex>();
 
+// The first registers a fork handler, which no fork() may find half done.
+[[maybe_unused]] const ForkWitness witnessAtLoad;
+
 }  // namespace
 
 std::atomic<unsigned> ForkWitness::generation{0};
@@ -31,7 +34,7 @@ void ForkWitness::requireSameProcess(std::string_view executor) const {
   }
 }
 
-void keepForEver(std::any inherited) noexcept {
+void keepReachable(std::any inherited) {
   const Lock lock(keptMutex);
   static const Immortal<std::vector<std::any>> kept;
   kept->push_back(std::move(inherited));

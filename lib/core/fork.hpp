@@ -2,8 +2,10 @@
 
 #include <any>
 #include <atomic>
+#include <new>
 #include <string_view>
 
+#include "core/immortal.hpp"
 #include "platform/at_fork.hpp"
 
 namespace rota::detail {
@@ -28,8 +30,17 @@ class ForkWitness {
   unsigned born_;
 };
 
+void keepReachable(std::any inherited);
+
 /// Keeps a shared pointer to what a child inherits. The parent's threads left that in the middle of
 /// anything, so it must never be destroyed.
-void keepForEver(std::any inherited) noexcept;
+template <class Pointer>
+void keepForEver(const Pointer& inherited) noexcept {
+  try {
+    keepReachable(inherited);
+  } catch (const std::bad_alloc&) {
+    const Immortal<Pointer> leaked(inherited);
+  }
+}
 
 }  // namespace rota::detail

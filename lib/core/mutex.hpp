@@ -20,12 +20,15 @@ class ROTA_LOCKING(capability("mutex")) Mutex {
   std::mutex mutex_;
 };
 
-/// For the ends of a queue, whose sections are a few instructions unless the queue is being edited.
+/// For stores of tasks and timers, whose sections are a few instructions but for a rare edit.
 /// It costs one locked instruction where a mutex costs two, since letting go wakes nobody.
 class ROTA_LOCKING(capability("mutex")) BriefMutex {
  public:
+  /// `nap` is `Backoff`'s.
+  explicit BriefMutex(std::chrono::microseconds nap = Backoff::usualNap) noexcept : nap_(nap) {}
+
   void lock() noexcept ROTA_LOCKING(acquire_capability()) {
-    for (Backoff backoff; held_.exchange(true, std::memory_order_acquire);) {
+    for (Backoff backoff(nap_); held_.exchange(true, std::memory_order_acquire);) {
       do {
         backoff.wait();
       } while (held_.load(std::memory_order_relaxed));
@@ -36,6 +39,7 @@ class ROTA_LOCKING(capability("mutex")) BriefMutex {
   }
 
  private:
+  const std::chrono::microseconds nap_;
   std::atomic<bool> held_{false};  // The release in unlock() pairs with the acquire in lock().
 };
 

@@ -25,7 +25,7 @@ void Backoff::wait() noexcept {
   if (steps_ < spins && spinningCanPay()) {
     relax(firstPauses << steps_++);
   } else {
-    std::this_thread::sleep_for(std::chrono::microseconds(20));  // The other has lost its core.
+    std::this_thread::sleep_for(nap_);
   }
 }
 

@@ -4,6 +4,7 @@
 // time slice, where a thread that sleeps is woken ahead of it.
 
 #include <algorithm>
+#include <chrono>
 
 #include "platform/processor.hpp"
 
@@ -21,8 +22,9 @@ bool spinningCanPay() noexcept;
 /// rounds, and asks no clock the time.
 class Spinner {
  public:
+  /// It makes `firstPauses` more before the first poll.
   template <class Predicate>
-  bool until(const Predicate& found) {
+  bool until(const Predicate& found, unsigned firstPauses = 0) {
     if (skips_ > 0) {
       --skips_;
       return false;
@@ -31,7 +33,7 @@ class Spinner {
       return false;
     }
     for (unsigned round = 1; round <= rounds; ++round) {
-      relax(pausesPerRound);
+      relax(pausesPerRound + (round == 1 ? firstPauses : 0));
       if (found()) {
         penalty_ /= 2;
         return true;
@@ -57,9 +59,15 @@ class Spinner {
 /// that the winner of a race keeps the cache line for a run of operations.
 class Backoff {
  public:
+  static constexpr std::chrono::microseconds usualNap{20};
+
+  /// If spinning does not do, the other has lost its core, and each further step sleeps for `nap`.
+  explicit Backoff(std::chrono::microseconds nap = usualNap) noexcept : nap_(nap) {}
+
   void wait() noexcept;
 
  private:
+  std::chrono::microseconds nap_;
   unsigned steps_ = 0;
 };
 

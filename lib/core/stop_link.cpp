@@ -11,7 +11,7 @@ constinit thread_local StopWave* firingWave = nullptr;
 
 }  // namespace
 
-StopWave::~StopWave() {
+void StopWave::tellAll() noexcept {
   while (const std::shared_ptr<Stoppable> reached = std::move(first_)) {
     first_ = std::move(reached->nextInWave_);
     reached->stop(*this);

@@ -2,6 +2,8 @@
 
 // How a stop travels down a tree of any depth without recursing.
 
+#include <rota/core/detail/wait_observer.hpp>
+
 #include <memory>
 #include <stop_token>
 #include <utility>
@@ -30,13 +32,13 @@ class Stoppable {
 };
 
 /// Those that a stop has reached, and that have yet to be told. It tells them as it goes out of
-/// scope.
-class StopWave {
+/// scope, or before the thread waits: that may be for one of them.
+class StopWave final : WaitObserver {
  public:
   StopWave() noexcept = default;
   StopWave(const StopWave&) = delete;
   StopWave& operator=(const StopWave&) = delete;
-  ~StopWave();
+  ~StopWave() { tellAll(); }
 
   /// Runs the callbacks of `source`. What hangs beneath it joins `wave`, or with none is stopped
   /// before this returns.
@@ -46,6 +48,9 @@ class StopWave {
   friend class StopLink;
 
   void add(std::shared_ptr<Stoppable> reached) noexcept;
+  void tellAll() noexcept;
+  void waitBegins(WaitKind /*kind*/) noexcept override { tellAll(); }
+  void waitEnds() noexcept override {}
 
   std::shared_ptr<Stoppable> first_;
 };

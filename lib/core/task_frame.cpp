@@ -1,6 +1,5 @@
 #include "core/task_frame.hpp"
 
-#include <exception>
 #include <utility>
 
 #include "core/assert.hpp"
@@ -13,9 +12,6 @@ constinit thread_local TaskFrame* TaskFrame::innermost = nullptr;
 TaskFrame::TaskFrame(StopState& stop, const Environment& environment, bool interruptible) noexcept
     : stop_(stop), environment_(environment), outer_(std::exchange(innermost, this)) {
   ThreadContext* thread = ThreadContext::current();
-  if (interruptible) {
-    exceptionsBeneath_ = std::uncaught_exceptions();
-  }
   if (interruptible && environment.interruptThreads && thread != nullptr &&
       thread->thread_ != nullptr) {
     thread_ = thread;
@@ -29,10 +25,6 @@ TaskFrame::~TaskFrame() {
     handBackFlag();
   }
   innermost = outer_;
-}
-
-bool TaskFrame::isUnwinding() noexcept {
-  return std::uncaught_exceptions() > (innermost != nullptr ? innermost->exceptionsBeneath_ : 0);
 }
 
 void TaskFrame::takeOverFlag() noexcept {

@@ -31,8 +31,6 @@ class TaskFrame {
   ~TaskFrame();
 
   static TaskFrame* current() noexcept { return innermost; }
-  /// Whether an exception is on its way out of the innermost task, or of a thread that runs none.
-  static bool isUnwinding() noexcept;
 
   template <class Callable>
   void call(const Callable& callable) {
@@ -44,7 +42,6 @@ class TaskFrame {
   }
 
   [[nodiscard]] const Environment& environment() const noexcept { return environment_; }
-  [[nodiscard]] bool isInterruptible() const noexcept { return thread_ != nullptr; }
   [[nodiscard]] bool stopRequested() const noexcept { return stop_.isRequested(); }
   /// The stop state's token, which from now on the thread's `shutdownNow` fires too.
   [[nodiscard]] std::stop_token stopToken();
@@ -69,7 +66,6 @@ class TaskFrame {
   TaskFrame* const outer_;
   ThreadContext* thread_ = nullptr;  // Null unless this frame can be interrupted.
   TaskFrame* outerTarget_ = nullptr;
-  int exceptionsBeneath_ = 0;
 
   // Guarded by the thread's mutex.
   bool interruptHeld_ = false;

@@ -54,7 +54,7 @@ void sleepFor(Duration duration) {
     }
     time.sleepUntil(waiter.parker(), deadline);
   }
-  if (!TaskFrame::isUnwinding()) {
+  if (!waiter.isUnwinding()) {
     throw Cancelled();
   }
 }

@@ -21,9 +21,13 @@ class Waiting {
   Waiting& operator=(const Waiting&) = delete;
   ~Waiting();
 
+  /// Whether an exception is on its way out of the task that waits.
+  [[nodiscard]] bool isUnwinding() const noexcept { return quiet_.has_value(); }
+
  private:
   std::optional<NoInterruption> quiet_;
   WaitObserver* const observers_;
+  const int exceptionsBeneath_;
 };
 
 /// A wait that may sleep. The library's own threads bring their parker, which their clock can see;
@@ -31,13 +35,17 @@ class Waiting {
 class Waiter {
  public:
   explicit Waiter(WaitKind kind = WaitKind::forOthers)
-      : waiting_(kind),
-        parker_(ThreadContext::current() != nullptr ? ThreadContext::current()->parker()
-                                                    : own_.emplace()) {}
+      : waiting_(kind), parker_(threadsParker != nullptr ? *threadsParker : own_.emplace()) {}
 
+  /// For a thread of the library's, which keeps `parker` until its very end. Null takes it back.
+  static void bringParker(Parker* parker) noexcept { threadsParker = parker; }
+
+  [[nodiscard]] bool isUnwinding() const noexcept { return waiting_.isUnwinding(); }
   [[nodiscard]] Parker& parker() const noexcept { return parker_; }
 
  private:
+  static constinit thread_local Parker* threadsParker;
+
   const Waiting waiting_;
   std::optional<Parker> own_;
   Parker& parker_;

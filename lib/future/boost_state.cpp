@@ -10,15 +10,14 @@ struct FlagWait {
 
 }  // namespace
 
+constinit std::atomic<const void*> rotasCallback{&rotasCallback};
+
 void flagBoostWaits(BoostStateBase& state, std::atomic<bool>& flag) noexcept {
   std::destroy_at(&state.callback);  // Assignment would go through two swaps.
   std::construct_at(&state.callback, FlagWait{&flag});
-}
-
-// Only rota's states have that callback, and asking for its type is far quicker than dynamic_cast.
-bool isRotasState(const BoostStateBase& state) noexcept {
-  static const void* const kind = boost::function<void()>(FlagWait{nullptr}).vtable;
-  return state.callback.vtable == kind;
+  if (!isRotasState(state)) [[unlikely]] {
+    rotasCallback.store(state.callback.vtable, std::memory_order_relaxed);
+  }
 }
 
 }  // namespace rota::detail

@@ -2,6 +2,8 @@
 
 #include <boost/container/small_vector.hpp>
 
+#include <typeinfo>
+
 #include "core/waiter.hpp"
 #include "future/agenda.hpp"
 #include "future/dispatch.hpp"
@@ -16,8 +18,8 @@ namespace rota::detail {
 class Continuation::Nesting final : WaitObserver {
  public:
   static void start(Continuation& step, Agenda& agenda) noexcept {
-    if (innermost == nullptr || innermost->depth_ < deepest || !innermost->putOff(step)) {
-      Nesting nesting;
+    if (innermost == nullptr || !innermost->isDeepInLoopOf(step) || !innermost->putOff(step)) {
+      Nesting nesting(step);
       step.start(agenda);
       nesting.startThosePutOff();
     }
@@ -26,10 +28,20 @@ class Continuation::Nesting final : WaitObserver {
  private:
   static constexpr unsigned deepest = 32;
 
-  Nesting() noexcept
-      : outer_(std::exchange(innermost, this)),
+  explicit Nesting(Continuation& step) noexcept
+      : kind_(typeid(step)),
+        outer_(std::exchange(innermost, this)),
         depth_(outer_ != nullptr ? outer_->depth_ + 1 : 1) {}
   ~Nesting() { innermost = outer_; }
+
+  /// Only a loop's own steps are put off, not others that its body may count on running at once.
+  [[nodiscard]] bool isDeepInLoopOf(Continuation& step) const noexcept {
+    const Nesting* same = depth_ >= deepest ? this : nullptr;
+    while (same != nullptr && same->kind_ != typeid(step)) {
+      same = same->outer_;
+    }
+    return same != nullptr;
+  }
 
   bool putOff(Continuation& step) noexcept {
     try {
@@ -65,6 +77,7 @@ class Continuation::Nesting final : WaitObserver {
 
   static constinit thread_local Nesting* innermost;
 
+  const std::type_info& kind_;
   Nesting* const outer_;
   const unsigned depth_;
   boost::container::small_vector<boost::shared_ptr<Continuation>, 1> putOff_;

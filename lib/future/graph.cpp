@@ -7,6 +7,7 @@
 #include "core/environment.hpp"
 #include "future/agenda.hpp"
 #include "future/failure.hpp"
+#include "platform/stack.hpp"
 
 namespace rota::detail {
 namespace {
@@ -160,7 +161,8 @@ void followUp(Node& node, const FollowUp& todo, Agenda& agenda) noexcept {
   }
   if (todo.boostContinues) {
     try {
-      runBoostContinuations(node.boostState());
+      // A chain that passes through plain futures recurses here.
+      withEnoughStack([&node] { runBoostContinuations(node.boostState()); });
     } catch (...) {
       node.environment().report(caught(), &node);
     }

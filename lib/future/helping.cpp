@@ -148,7 +148,7 @@ void awaitHelping(Awaited& awaited, Pursuit& pursuit, Parker& parker) {
   Shift* const shift = Shift::current();
   while (!awaited.isOver()) {
     boost::this_thread::interruption_point();
-    const NodePtr task = pursuit.next(awaited);
+    const NodePtr task = awaited.wantsHelp() ? pursuit.next(awaited) : nullptr;
     chaos();
     if (!task || !awaited.wantsHelp()) {
       parker.park();

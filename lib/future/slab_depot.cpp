@@ -9,6 +9,7 @@
 #include "core/assert.hpp"
 #include "core/immortal.hpp"
 #include "core/mutex.hpp"
+#include "future/spare_pages.hpp"
 #include "platform/at_fork.hpp"
 #include "platform/pages.hpp"
 
@@ -31,9 +32,10 @@ struct SlabPage : SlabHook<WithRoom>, SlabHook<WithStale> {
   static constexpr Bits all = ~Bits{0};
   static_assert(hugePageBytes / slabBytes == 64);
 
-  std::unique_ptr<void, decltype(&unmapHugePage)> memory{mapHugePage(), &unmapHugePage};
+  void* memory = nullptr;
   Bits unused = all;
-  Bits stale = 0;  ///< Unused, but still taking the system's memory.
+  Bits stale = 0;       ///< Unused, but still taking the system's memory.
+  bool isWhole = true;  ///< No part of it has been released.
 };
 
 /// The head of a slab that is in use.
@@ -74,7 +76,9 @@ class SlabPages {
  public:
   Slab& take(std::size_t sizeClass) {
     if (withRoom_.empty()) {
-      withRoom_.push_back(*new SlabPage);
+      auto fresh = std::make_unique<SlabPage>();
+      fresh->memory = spares_.take();
+      withRoom_.push_back(*fresh.release());
     }
     SlabPage& page = withRoom_.front();
     const int index = std::countr_zero(page.stale != 0 ? page.stale : page.unused);
@@ -83,8 +87,7 @@ class SlabPages {
     if (page.unused == 0) {
       withRoom_.pop_front();
     }
-    return *::new (static_cast<std::byte*>(page.memory.get()) + offsetOf(index))
-        Slab(page, sizeClass);
+    return *::new (static_cast<std::byte*>(page.memory) + offsetOf(index)) Slab(page, sizeClass);
   }
 
   void giveBack(Slab& slab) noexcept {
@@ -100,6 +103,7 @@ class SlabPages {
     setStale(page, page.stale | bitOf(index));
     if (page.unused == SlabPage::all && &withRoom_.front() != &withRoom_.back()) {
       setStale(page, 0);
+      page.isWhole ? spares_.giveBack(page.memory) : unmapHugePage(page.memory);
       delete &page;
     }
     while (stale_ > mostStale) {
@@ -126,14 +130,16 @@ class SlabPages {
   }
 
   void release(SlabPage& page) noexcept {
+    page.isWhole = false;
     while (page.stale != 0) {
       const int first = std::countr_zero(page.stale);
       const int count = std::countr_one(page.stale >> first);
-      releasePartOf(page.memory.get(), offsetOf(first), offsetOf(count));
+      releasePartOf(page.memory, offsetOf(first), offsetOf(count));
       setStale(page, page.stale & (page.stale + bitOf(first)));  // The carry clears that run.
     }
   }
 
+  SparePages spares_;
   SlabList<SlabPage, WithRoom> withRoom_;
   SlabList<SlabPage, WithStale> withStale_;
   int stale_ = 0;

@@ -1,10 +1,13 @@
 #include <rota/future/detail/state_memory.hpp>
 
+#include <rota/future/detail/state.hpp>
+
 #include <algorithm>
 #include <array>
 
 #include "future/slab_depot.hpp"
 #include "platform/config.hpp"
+#include "platform/prefetch.hpp"
 #include "platform/thread_exit.hpp"
 
 namespace rota::detail {
@@ -45,6 +48,12 @@ constinit thread_local ThreadMemory threadMemory;
 
 }  // namespace
 
+void prefetchState(const BoostStateBase* state) noexcept {
+  if (state != nullptr) {
+    prefetchForWriting(state, sizeof(State<void>));
+  }
+}
+
 bool countNewState() noexcept {
   constexpr std::size_t many = 128;
   // AddressSanitizer could not see into a slab.
@@ -61,6 +70,9 @@ void* takeSlabBlock(std::size_t bytes) {
     blocks = takeFromDepot(sizeClassOf(bytes));
   }
   void* const block = blocks.pop();
+  if (!blocks.empty()) {
+    prefetchForWriting(blocks.front(), bytes);
+  }
   threadMemory.secure();
   return block;
 }

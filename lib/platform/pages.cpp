@@ -36,6 +36,10 @@ void unmapHugePage(void* page) noexcept {
   munmap(page, hugePageBytes);
 }
 
+void offerHugePage(void* page) noexcept {
+  madvise(page, hugePageBytes, MADV_FREE);
+}
+
 void releasePartOf(void* page, std::size_t offset, std::size_t bytes) noexcept {
   // The kernel rounds up to its own page size, which would take a neighbour's memory too.
   const auto unit = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
@@ -55,6 +59,8 @@ void* mapHugePage() {
 void unmapHugePage(void* page) noexcept {
   ::operator delete(page, std::align_val_t{hugePageBytes});
 }
+
+void offerHugePage(void* /*page*/) noexcept {}
 
 void releasePartOf(void* /*page*/, std::size_t /*offset*/, std::size_t /*bytes*/) noexcept {}
 

@@ -14,6 +14,8 @@ inline constexpr std::size_t hugePageBytes = std::size_t{2} << 20;
 /// Zeroed, and aligned to its size. Throws `std::bad_alloc`.
 [[nodiscard]] void* mapHugePage();
 void unmapHugePage(void* page) noexcept;
+/// Lets the system take the page's memory if it runs short, until the page is next written.
+void offerHugePage(void* page) noexcept;
 
 /// Gives the memory of part of a page back to the system, where that can be done. The part may be
 /// used again, but its contents are lost.

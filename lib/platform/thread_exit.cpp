@@ -10,22 +10,25 @@
 namespace rota::detail {
 namespace {
 
+constexpr int noKey = -1;
+
+pthread_key_t exitKey;
+constinit std::atomic<int> awaitedExits{noKey};  // Leaving noKey publishes exitKey.
+
 void runExitActions(void* newest) noexcept {
   for (auto* next = static_cast<ExitAction*>(newest); next != nullptr;) {
     ExitAction& action = *std::exchange(next, next->next);
+    awaitedExits.fetch_sub(action.isAwaited ? 1 : 0);
     action.run(action);
   }
 }
 
-pthread_key_t exitKey;
-constinit std::atomic<bool> exitKeyIsLive{false};  // Publishes exitKey.
-
 bool haveExitKey() noexcept {
   [[maybe_unused]] static const bool tried = [] {
-    exitKeyIsLive.store(pthread_key_create(&exitKey, &runExitActions) == 0);
+    awaitedExits.store(pthread_key_create(&exitKey, &runExitActions) == 0 ? 0 : noKey);
     return true;
   }();
-  return exitKeyIsLive.load();
+  return awaitedExits.load() != noKey;
 }
 
 // At load, so that no fork() finds it half made.
@@ -33,7 +36,7 @@ bool haveExitKey() noexcept {
 
 // The host's threads outlive a plug-in, and must not call into it as they end.
 ROTA_AT_UNLOAD void deleteExitKey() {
-  if (exitKeyIsLive.exchange(false)) {
+  if (int none = 0; awaitedExits.compare_exchange_strong(none, noKey)) {
     pthread_key_delete(exitKey);
   }
 }
@@ -41,11 +44,23 @@ ROTA_AT_UNLOAD void deleteExitKey() {
 }  // namespace
 
 bool atThreadExit(ExitAction& action) noexcept {
-  if (!haveExitKey()) {
+  const int count = action.isAwaited ? 1 : 0;
+  int awaited = haveExitKey() ? awaitedExits.load() : noKey;
+  do {
+    if (awaited == noKey) {
+      return false;
+    }
+  } while (!awaitedExits.compare_exchange_weak(awaited, awaited + count));
+  action.next = static_cast<ExitAction*>(pthread_getspecific(exitKey));
+  if (pthread_setspecific(exitKey, &action) != 0) {
+    awaitedExits.fetch_sub(count);
     return false;
   }
-  action.next = static_cast<ExitAction*>(pthread_getspecific(exitKey));
-  return pthread_setspecific(exitKey, &action) == 0;
+  return true;
+}
+
+bool anyExitIsAwaited() noexcept {
+  return awaitedExits.load() > 0;
 }
 
 }  // namespace rota::detail

@@ -149,7 +149,10 @@ Refusal Intake::withWorker(Admission how, Task* firstTask, const Secure& secure)
         return decision.crew().onDuty() > 0 || !starter_.othersAreStarting(decision);
       });
     } else {
-      tried = !starter_.start(Need::first, firstTask);
+      // Inside the factory, our own start may be what leaves no room for another.
+      const Starter::Result result = starter_.attempt(Need::first, firstTask);
+      tried = result == Starter::Result::failed ||
+              (result == Starter::Result::notNeeded && starter_.isStartingOne());
       if (firstTask != nullptr && !*firstTask) {
         return std::nullopt;
       }

@@ -103,7 +103,7 @@ void Rejector::blockForRoom(Task& task, Reason reason, Duration timeout) {
   // A producer that is itself a task hears of its own stop by an interrupt, if it takes them.
   const TaskFrame* const frame = TaskFrame::current();
   const bool hearsByToken =
-      frame != nullptr && !frame->environment().interruptThreads && !TaskFrame::isUnwinding();
+      frame != nullptr && !frame->environment().interruptThreads && !waiter.isUnwinding();
   const std::stop_token stop = hearsByToken ? this_task::stopToken() : std::stop_token();
   const std::stop_callback wake(stop, [&waiter] { waiter.parker().unpark(); });
   while (!isDead(task)) {

@@ -21,7 +21,8 @@ void Runner::run(Worker& worker, Task& task, WorkSource& work) const noexcept {
 /// interruption stays on.
 ///
 /// Gain: without streaks the two execute rows cost 1.2 and 1.1 times as much.
-void Runner::runStreak(Worker& worker, Task& task, WorkSource& work) const noexcept {
+[[gnu::flatten]] void Runner::runStreak(Worker& worker, Task& task,
+                                        WorkSource& work) const noexcept {
   const auto streak = [&] {
     do {
       chaos();
@@ -70,8 +71,8 @@ void Runner::runOnCaller(Task& task) const {
   task = nullptr;
 }
 
-std::exception_ptr Runner::reportEscape(std::exception_ptr failure,
-                                        const TaskControl* task) const noexcept {
+[[gnu::noinline]] std::exception_ptr Runner::reportEscape(std::exception_ptr failure,
+                                                          const TaskControl* task) const noexcept {
   if (!failure) [[likely]] {
     return failure;
   }

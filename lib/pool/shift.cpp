@@ -1,5 +1,8 @@
 #include "pool/shift.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "core/chaos.hpp"
 #include "core/timekeeper.hpp"
 
@@ -91,8 +94,21 @@ bool Shift::spinForTask(Task& task) noexcept {
       keeperOf(*pool_.environment.clock).activity() != nullptr) {
     return false;
   }
+  const unsigned pauses = pausesAfterRun();
   return pool_.idle.asSpinner(
-      [&] { return spinner_.until([&] { return pool_.work.take(task); }); });
+      [&] { return spinner_.until([&] { return pool_.work.take(task); }, pauses); });
+}
+
+/// A worker that has caught up with a stream of tasks lets it get ahead again, or the two would
+/// fight over every cache line. The wait follows the length of its run, up to what a wake-up takes.
+///
+/// Gain: without it the execute row costs 1.3 times as much.
+unsigned Shift::pausesAfterRun() noexcept {
+  constexpr std::uint64_t pausesPerTask = 8;
+  constexpr std::uint64_t longestRun = 256;
+  const std::uint64_t completed = worker_.tally.completed.get();
+  const std::uint64_t run = completed - std::exchange(completedAtLastSpin_, completed);
+  return static_cast<unsigned>(run > 1 ? std::min(run, longestRun) * pausesPerTask : 0);
 }
 
 void Shift::endSearch() noexcept {

@@ -42,6 +42,7 @@ class Shift {
 
   bool search(Task& task) noexcept;
   bool spinForTask(Task& task) noexcept;
+  [[nodiscard]] unsigned pausesAfterRun() noexcept;
   void endSearch() noexcept;
   Rested rest() noexcept;
   std::optional<Nap> lieDown(Decision& decision) noexcept;
@@ -56,6 +57,7 @@ class Shift {
   const Runner& runner_;
   Worker& worker_;
   Spinner spinner_;
+  std::uint64_t completedAtLastSpin_ = 0;
 };
 
 }  // namespace rota::detail

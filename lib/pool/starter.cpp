@@ -6,6 +6,7 @@
 #include "core/chaos.hpp"
 #include "core/text.hpp"
 #include "core/timekeeper.hpp"
+#include "core/waiter.hpp"
 #include "platform/this_thread.hpp"
 #include "platform/thread_exit.hpp"
 #include "pool/shift.hpp"
@@ -24,7 +25,7 @@ class Starter::Presence : ExitAction {
  public:
   Presence(std::shared_ptr<Worker> worker, std::shared_ptr<Clock> clock,
            std::shared_ptr<LiveThreads> threads) noexcept
-      : ExitAction{&leave},
+      : ExitAction{.run = &leave, .isAwaited = true},
         worker_(std::move(worker)),
         clock_(std::move(clock)),
         threads_(std::move(threads)) {}
@@ -40,6 +41,7 @@ class Starter::Presence : ExitAction {
 
   static void live(const std::shared_ptr<Presence>& presence, Starter& starter) noexcept {
     presence->self_ = presence;
+    Waiter::bringParker(&presence->worker_->parker);
     const bool leavesAtExit = atThreadExit(*presence);
     starter.threadMain(*presence->worker_);
     {
@@ -54,6 +56,7 @@ class Starter::Presence : ExitAction {
  private:
   static void leave(ExitAction& action) noexcept {
     const std::shared_ptr<Presence> self = std::move(static_cast<Presence&>(action).self_);
+    Waiter::bringParker(nullptr);
     self->threads_->remove();
     if (Activity* activity = keeperOf(*self->clock_).activity()) {
       activity->leave();
@@ -93,7 +96,7 @@ bool Starter::isNeeded(const Decision& decision, Need need) const noexcept {
   return below(crew.threadsBeforeQueueing()) && !pool_.run.isPaused(decision);
 }
 
-[[gnu::noinline]] bool Starter::start(Need need, Task* firstTask) noexcept {
+[[gnu::noinline]] Starter::Result Starter::attempt(Need need, Task* firstTask) noexcept {
   {
     const Decision decision(pool_);
     // After shutdown, a thread starts only for a task that is already in the queue.
@@ -101,7 +104,7 @@ bool Starter::isNeeded(const Decision& decision, Need need) const noexcept {
         pool_.run.isRunning() || (pool_.run.phase() == Phase::shutdown && firstTask == nullptr &&
                                   pool_.work.backlog().sizeAtMost() > 0);
     if (!mayStart || !isNeeded(decision, need)) {
-      return false;
+      return Result::notNeeded;
     }
     decision.crew().reserve();
     firstTask = pool_.run.isPaused(decision) ? nullptr : firstTask;
@@ -112,10 +115,10 @@ bool Starter::isNeeded(const Decision& decision, Need need) const noexcept {
     launch(firstTask);
   } catch (...) {
     fail(tryDescribe(caught()));
-    return false;
+    return Result::failed;
   }
   chaos();
-  return true;
+  return Result::started;
 }
 
 /// Turns a reservation into a worker on duty, unless it throws.

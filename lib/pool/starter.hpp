@@ -24,12 +24,17 @@ enum class Need {
 /// in scope: it reserves a place under one, calls the factory, and settles under another.
 class Starter {
  public:
+  enum class Result { started, notNeeded, failed };
+
   /// Moves from the factory and the two thread hooks.
   Starter(PoolParts& pool, const Runner& runner, Termination& termination,
           ThreadPoolOptions& options);
 
   /// Starts a worker if one is needed. It gets `firstTask`, if any, unless the pool is paused.
-  bool start(Need need, Task* firstTask = nullptr) noexcept;
+  Result attempt(Need need, Task* firstTask) noexcept;
+  bool start(Need need, Task* firstTask = nullptr) noexcept {
+    return attempt(need, firstTask) == Result::started;
+  }
   /// Starts one for each queued task, but no more than `most`.
   void startForBacklog(std::size_t most) noexcept;
 

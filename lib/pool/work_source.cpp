@@ -48,9 +48,10 @@ Task WorkSource::evictOldest() {
   return backlog_.evictOldest();
 }
 
-/// A worker may have gone to sleep at a task that was being moved within the store.
+/// A worker may have gone to sleep at a task that was being moved within the store. If that has
+/// been evicted since, it may have been the last that a shutdown was waiting for.
 void WorkSource::announceWhatWasMoved() noexcept {
-  if (hasWork()) {
+  if (hasWork() || !pool_.run.isRunning()) {
     announce();
   }
 }

@@ -10,7 +10,7 @@ namespace {
 constexpr std::align_val_t alignment{alignof(Segment)};
 
 // By then the small segments have cost more in page faults than a huge page does.
-constexpr std::size_t longBacklog = 8192;
+constexpr std::size_t longBacklog = 4096;
 
 }  // namespace
 

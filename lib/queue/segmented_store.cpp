@@ -8,6 +8,7 @@
 #include "core/scope_exit.hpp"
 #include "core/task_access.hpp"
 #include "platform/fence.hpp"
+#include "platform/prefetch.hpp"
 #include "queue/segment.hpp"
 #include "queue/task_list.hpp"
 #include "queue/task_store.hpp"
@@ -56,6 +57,8 @@ class SegmentedStore final : public TaskStore {
         chaos();
         slots[index - first].fill(index, task);
         lightFence();
+        constexpr std::size_t ahead = 6 * sizeof(Slot);
+        prefetchForWriting(reinterpret_cast<const char*>(&slots[index - first]) + ahead);
         return;
       }
       backoff.wait();
@@ -353,7 +356,8 @@ class SegmentedStore final : public TaskStore {
   std::atomic<bool> mayHoldHugePage_{false};  // A hint for trim(); it orders nothing.
 
   // The consumers' end, guarded by headMutex_. headIndex_ is atomic only for grow()'s estimate.
-  alignas(cacheLine) BriefMutex headMutex_;
+  // A worker that finds the holder off its core is one too many for the cores, and stays away long.
+  alignas(cacheLine) BriefMutex headMutex_{std::chrono::microseconds(500)};
   Segment* head_;
   std::atomic<Index> headIndex_{0};
   Segment* passed_ = nullptr;  // The first segment that the head has left under this lock.

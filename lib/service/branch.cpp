@@ -2,6 +2,8 @@
 
 #include <rota/future/detail/state.hpp>
 
+#include <algorithm>
+
 #include "core/waiter.hpp"
 #include "future/agenda.hpp"
 #include "future/failure.hpp"
@@ -162,8 +164,8 @@ NodePtr Branch::nextToCancel(std::shared_ptr<Branch>& place) noexcept {
   const Lock lock(root_.mutex_);
   for (Branch* each = from.get();;) {
     if (const Seat* const seat = each->seats_.before(each->cancelledFrom_)) {
-      each->cancelledFrom_ = seat->number;
       if (seat->inner == nullptr) {
+        each->cancelledFrom_ = seat->number;
         place = seat->branch;
         return seat->source;
       }
@@ -171,6 +173,9 @@ NodePtr Branch::nextToCancel(std::shared_ptr<Branch>& place) noexcept {
     } else if (each == this) {
       return nullptr;
     } else {
+      // Only now, so that a walk which a cancellation sets off finds what is left beneath it too.
+      Cursor& outers = each->outer_->cancelledFrom_;
+      outers = std::min(outers, each->ownSeat_.number);
       each = each->outer_.get();
     }
   }

@@ -43,7 +43,7 @@ class Branch final : public Membership,
   /// Cancels every task here and beneath, now and from now on, and with `andShutDown` shuts down in
   /// the same step.
   void prune(bool andShutDown, StopWave* wave) noexcept;
-  [[nodiscard]] bool isPruned() const noexcept { return pruned_.load(); }
+  [[nodiscard]] bool isPruned() const noexcept override { return pruned_.load(); }
   /// Waits for every task that the calling thread is not itself inside. It runs none.
   void awaitOthers();
 

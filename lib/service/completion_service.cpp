@@ -157,7 +157,8 @@ class Completions::Lists final {
       if (found != resting_.end()) {
         borrowed.splice(borrowed.end(), resting_, found);
       }
-      newest = unstarted_.empty() ? nullptr : unstarted_.last()->source;
+      const bool resultIsNear = computing_ > 0 || !done_.empty();
+      newest = resultIsNear || unstarted_.empty() ? nullptr : unstarted_.last()->source;
     }
     if (borrowed.empty()) {
       borrowed.emplace_back();

@@ -64,6 +64,11 @@ bool Group::refusesNewTasks() const noexcept {
          last->refusesNewTasks();
 }
 
+bool Group::cancelsItsTasks() const noexcept {
+  const ExecutorCore* last = nullptr;
+  return anyGroup([](const Membership& each) { return each.isPruned(); }, last);
+}
+
 bool Group::isHeldUpByThisThread() const noexcept {
   const auto heldUp = [](Membership& each) {
     return !each.birth().forked() && each.isHeldUpByThisThread();

@@ -26,6 +26,8 @@ class Membership {
   [[nodiscard]] virtual bool isShutdown() noexcept = 0;
   /// Whether it refuses new tasks, whatever its target would do.
   [[nodiscard]] virtual bool isClosed() noexcept = 0;
+  /// Whether it is cancelling every task that passes through it. Takes no lock.
+  [[nodiscard]] virtual bool isPruned() const noexcept { return false; }
   [[nodiscard]] virtual bool isEmpty() noexcept = 0;
 
   /// Whether the calling thread is running or discarding one of the tasks.
@@ -52,6 +54,7 @@ class Group : public ServiceCore {
  public:
   [[nodiscard]] const Environment& environment() const noexcept final { return environment_; }
   [[nodiscard]] bool refusesNewTasks() const noexcept final;
+  [[nodiscard]] bool cancelsItsTasks() const noexcept override;
   [[nodiscard]] bool isHeldUpByThisThread() const noexcept final;
 
   void shutdown() final { members().shutdown(); }

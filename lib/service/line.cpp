@@ -21,7 +21,7 @@ Line::Entry Line::enter(Place& place, Task& ticket, Admission how) noexcept {
       return Entry::shutDown;
     }
     // Listening came first, so either this sees that it has returned, or leave() finds it in line.
-    if (stopped_ || place.source->hasReturned()) {
+    if (isStopped() || place.source->hasReturned()) {
       return Entry::unwanted;
     }
     // A task in line is not shown to the target, which could otherwise be kept busy for ever. Nor
@@ -100,7 +100,7 @@ std::vector<Task> Line::stop() {
   {
     const Lock lock(mutex_);
     unrun.reserve(places_.size());
-    stopped_ = true;
+    stopped_.store(true);
     for (auto next = places_.begin(); next != places_.end();) {
       if (Place& place = *next++; place.ticket) {
         unrun.push_back(std::move(place.ticket));

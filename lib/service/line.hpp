@@ -2,6 +2,7 @@
 
 #include <boost/smart_ptr/enable_shared_from_this.hpp>
 
+#include <atomic>
 #include <memory>
 #include <vector>
 
@@ -36,6 +37,7 @@ class Line final : public Membership {
   void leave(Place& place) noexcept;
   /// Shuts down, cancels the task that has the turn, and returns the others.
   [[nodiscard]] std::vector<Task> stop();
+  [[nodiscard]] bool isStopped() const noexcept { return stopped_.load(); }
 
   void shutdown() noexcept override;
   [[nodiscard]] bool isShutdown() noexcept override;
@@ -52,7 +54,7 @@ class Line final : public Membership {
   Mutex mutex_;  // Taken before that of a group beneath it.
   Roster<Place> places_ ROTA_GUARDED_BY(mutex_);
   bool shutDown_ ROTA_GUARDED_BY(mutex_) = false;
-  bool stopped_ ROTA_GUARDED_BY(mutex_) = false;  // Tasks are cancelled as they come.
+  std::atomic<bool> stopped_{false};  // Written under the mutex. Tasks are cancelled as they come.
 };
 
 }  // namespace rota::detail

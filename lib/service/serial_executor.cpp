@@ -44,6 +44,11 @@ class Serial final : public Group {
     return enrolment.giveBack();
   }
 
+  /// Those that `shutdownNow` has returned are the user's to run, whatever becomes of the target.
+  [[nodiscard]] bool cancelsItsTasks() const noexcept override {
+    return Group::cancelsItsTasks() && !line_->isStopped();
+  }
+
   std::vector<Task> shutdownNow() override {
     const auto keepAlive = shared_from_this();
     return static_cast<Line&>(members()).stop();

@@ -57,8 +57,6 @@ class Scope final : public Group, public Stoppable {
     return enrolment.giveBack();
   }
 
-  [[nodiscard]] bool cancelsItsTasks() const noexcept override { return branch_->isPruned(); }
-
   std::vector<Task> shutdownNow() override {
     static_cast<Branch&>(members()).prune(true, nullptr);
     return {};

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/immortal.hpp"
+#include "platform/thread_exit.hpp"
 #include "timer/timer_thread.hpp"
 
 namespace rota::detail {
@@ -37,6 +38,9 @@ std::shared_ptr<TimerThread> endingHandleOf(std::shared_ptr<TimerThread> timers)
 // A thread must not outlive its code. But a step that blocks it must not keep a process from
 // exiting either.
 ROTA_AT_UNLOAD void endRealTimeouts() {
+  if (anyExitIsAwaited()) {
+    return;
+  }
   std::shared_ptr<TimerThread> timers;
   {
     const Lock lock(timeoutThreadsMutex);

@@ -1,11 +1,13 @@
 #include "timer/timer_heap.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <iterator>
 #include <new>
 #include <utility>
 
 #include "core/assert.hpp"
+#include "platform/prefetch.hpp"
 
 namespace rota::detail {
 
@@ -48,8 +50,12 @@ TimerPtr TimerHeap::remove(Timer& timer) noexcept {
   }
   move(entries_.size() - 1, gap);
   entries_.pop_back();
+  if (entries_.size() > 1) {
+    // Removals come in runs, and each tells the last timer its new place. That one has gone cold.
+    prefetchForWriting(&entries_[entries_.size() - 2].timer->position_);
+  }
   forgetBoundIfAllSorted();
-  shrinkIfSparse();
+  shrinkIfSparse(keptForNextBurst);
   return removed;
 }
 
@@ -83,14 +89,12 @@ void TimerHeap::put(std::size_t position, Entry&& entry) noexcept {
   entries_[position] = std::move(entry);
 }
 
-/// Waits until little is left to copy, which also keeps a steady load from shrinking and growing.
-void TimerHeap::shrinkIfSparse() noexcept {
-  constexpr std::size_t smallEnough = 1024;
+void TimerHeap::shrinkIfSparse(std::size_t smallEnough) noexcept {
   constexpr std::size_t sparse = 64;
   if (entries_.capacity() > smallEnough && entries_.size() < entries_.capacity() / sparse) {
     try {
       std::vector<Entry> fewer;
-      fewer.reserve(std::max(2 * entries_.size(), smallEnough));
+      fewer.reserve(std::bit_ceil(2 * entries_.size()));
       std::ranges::move(entries_, std::back_inserter(fewer));
       entries_.swap(fewer);
     } catch (const std::bad_alloc&) {

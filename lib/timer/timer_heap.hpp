@@ -47,15 +47,19 @@ class TimerHeap {
   void sort(std::size_t most) noexcept;
   /// Null if the timer is not here.
   TimerPtr remove(Timer& timer) noexcept;
+  /// Gives up room that a burst has left, if there is more than for `smallEnough` timers and little
+  /// is left to copy.
+  void shrinkIfSparse(std::size_t smallEnough) noexcept;
 
  private:
   static constexpr std::size_t arity = 4;
+  // `remove` leaves 8 MiB, since faulting that in again would be a tenth of the next burst's cost.
+  static constexpr std::size_t keptForNextBurst = std::size_t{1} << 18;
 
   /// Puts `entry` where it belongs, starting from the gap at `position`.
   void settle(std::size_t position, Entry entry) noexcept;
   void put(std::size_t position, Entry&& entry) noexcept;
   void move(std::size_t from, std::size_t to) noexcept;
-  void shrinkIfSparse() noexcept;
   void forgetBoundIfAllSorted() noexcept;
 
   std::vector<Entry> entries_;  // The heap, and then the unsorted ones.

@@ -56,7 +56,11 @@ TimerStore::Next TimerStore::next() const noexcept {
   return best;
 }
 
-void TimerStore::sortWhatIsNear() noexcept {
+void TimerStore::tidy() noexcept {
+  constexpr std::size_t smallEnough = 1024;
+  for (TimerHeap& each : heaps_) {
+    each.shrinkIfSparse(smallEnough);
+  }
   TimerHeap& heap = heaps_.front();
   const TimePoint from(heap.unsortedFrom());
   if (from != never && from - sortingLead <= clock_.now()) {

@@ -41,8 +41,8 @@ class TimerStore {
   TimerPtr remove(Timer& timer) noexcept { return heapOf(timer).remove(timer); }
 
   [[nodiscard]] Next next() const noexcept;
-  /// Does a slice of the sorting that `next` asks for.
-  void sortWhatIsNear() noexcept;
+  /// Does a slice of the sorting that `next` asks for, and gives up room that is not in use.
+  void tidy() noexcept;
 
   [[nodiscard]] std::size_t size() const noexcept;
   /// All of them, soonest first.

@@ -26,13 +26,13 @@ bool TimerThread::add(TimerPtr timer) {
   if (timer->deadline().line == Deadline::Line::wall) {
     keeperOf(*clock_).watchWallClock();
   }
+  if (life_.load() == Life::unborn) [[unlikely]] {
+    start();
+  }
   {
     const Lock lock(mutex_);
     if (timer->removed_ || stopped_) {
       return false;
-    }
-    if (life_ == Life::unborn) {
-      start();
     }
     if (store_.add(timer) >= wakeAt_) {
       return true;
@@ -124,9 +124,14 @@ void TimerThread::stop() noexcept {
 }
 
 bool TimerThread::hasEnded() const noexcept {
+  ROTA_ASSERT(isStopped());
+  const Lock lock(lifeMutex_);
+  return life_.load() != Life::running;
+}
+
+bool TimerThread::isStopped() const noexcept {
   const Lock lock(mutex_);
-  ROTA_ASSERT(stopped_);
-  return life_ != Life::running;
+  return stopped_;
 }
 
 bool TimerThread::join(TimePoint deadline) noexcept {
@@ -139,7 +144,7 @@ bool TimerThread::join(TimePoint deadline) noexcept {
   }
   boost::thread thread;
   {
-    const Lock lock(mutex_);
+    const Lock lock(lifeMutex_);
     thread.swap(thread_);
   }
   if (thread.joinable() && thread.get_id() != boost::this_thread::get_id()) {
@@ -150,27 +155,35 @@ bool TimerThread::join(TimePoint deadline) noexcept {
   return true;
 }
 
-/// Under the mutex, which every other caller would have to wait for anyway, and only once.
 void TimerThread::start() {
-  thread_ = startOwnThread([self = shared_from_this()] { self->run(); });
-  life_ = Life::running;
-  if (Activity* activity = keeperOf(*clock_).activity()) {
-    activity->enter();  // The thread cannot park before we let go of the mutex.
+  const Lock lock(lifeMutex_);
+  if (life_.load() != Life::unborn || isStopped()) {
+    return;
   }
+  thread_ = startOwnThread([self = shared_from_this()] { self->run(); });
+  if (Activity* activity = keeperOf(*clock_).activity()) {
+    activity->enter();
+  }
+  life_.store(Life::running);
 }
 
 void TimerThread::run() noexcept {
+  {
+    const Lock counted(lifeMutex_);  // It must not park before start() has counted it as awake.
+  }
   nameThisThread(name_, "-timer");
   Timekeeper& time = keeperOf(*clock_);
   {
     const ThreadContext context(ThreadContext::Role::timer, parker_, *clock_);
     const Enlisted hearsOfSteps(time.wallStepped(), parker_);
+    Waiter::bringParker(&parker_);
     while (step()) {
     }
+    Waiter::bringParker(nullptr);
   }
   {
-    const Lock lock(mutex_);
-    life_ = Life::ended;
+    const Lock lock(lifeMutex_);
+    life_.store(Life::ended);
   }
   caughtUp_.notifyAll();
   if (Activity* activity = time.activity()) {
@@ -186,7 +199,7 @@ bool TimerThread::step() noexcept {
     if (stopped_) {
       return false;
     }
-    store_.sortWhatIsNear();
+    store_.tidy();
     const TimerStore::Next first = store_.next();
     due = beginFiring(first);
     if (!due) {

@@ -2,6 +2,7 @@
 
 #include <rota/core/clock.hpp>
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <string>
@@ -79,8 +80,9 @@ class TimerThread : public std::enable_shared_from_this<TimerThread> {
  private:
   enum class Life { unborn, running, ended };
 
-  void start() ROTA_REQUIRES(mutex_);
+  void start() ROTA_EXCLUDES(mutex_);
   void run() noexcept;
+  [[nodiscard]] bool isStopped() const noexcept;
   /// Fires the first timer, or sleeps. Returns false once stopped.
   bool step() noexcept;
   [[nodiscard]] TimerPtr beginFiring(const TimerStore::Next& first) noexcept ROTA_REQUIRES(mutex_);
@@ -93,7 +95,8 @@ class TimerThread : public std::enable_shared_from_this<TimerThread> {
   Parker parker_;
   Signal caughtUp_;  // Whenever there may be nothing more to fire, and at the thread's end.
 
-  mutable Mutex mutex_;  // Also guards each timer's place, and keeps the lookout's parker alive.
+  mutable BriefMutex
+      mutex_;  // Also guards each timer's place, and keeps the lookout's parker alive.
   TimerStore store_ ROTA_GUARDED_BY(mutex_);
   std::uint64_t fired_ ROTA_GUARDED_BY(mutex_) = 0;
   // Timers are fired one at a time, which keeps their order.
@@ -104,9 +107,11 @@ class TimerThread : public std::enable_shared_from_this<TimerThread> {
   TimePoint wakeAt_ ROTA_GUARDED_BY(mutex_) = TimePoint::min();
   Parker* lookout_ ROTA_GUARDED_BY(mutex_) = nullptr;
   TimePoint lookoutAwaits_ ROTA_GUARDED_BY(mutex_) = never;
-  Life life_ ROTA_GUARDED_BY(mutex_) = Life::unborn;
   bool stopped_ ROTA_GUARDED_BY(mutex_) = false;
-  boost::thread thread_ ROTA_GUARDED_BY(mutex_);
+
+  mutable Mutex lifeMutex_;               // Held while the thread is made, and taken before mutex_.
+  std::atomic<Life> life_{Life::unborn};  // Written under it. add() reads it to spare the lock.
+  boost::thread thread_ ROTA_GUARDED_BY(lifeMutex_);
 };
 
 }  // namespace rota::detail

@@ -13,6 +13,7 @@
 #include <thread>
 #include <vector>
 
+#include "future/spare_pages.hpp"
 #include "platform/config.hpp"
 #include "platform/pages.hpp"
 
@@ -76,6 +77,25 @@ BOOST_AUTO_TEST_CASE(slabs_are_given_up_whichever_thread_frees_their_blocks,
   }
   BOOST_TEST(held.size() <= 2U);
   returnBlocks(blocks, largestSlabBlock);
+}
+
+BOOST_AUTO_TEST_CASE(only_as_many_pages_are_kept_as_had_to_be_fetched_again,
+                     *boost::unit_test::enable_if<ROTA_LINUX != 0>()) {
+  SparePages spares;
+  const auto pagesLeftByBurstOf = [&spares](std::size_t count) {
+    std::vector<void*> pages(count);
+    std::ranges::generate(pages, [&] { return spares.take(); });
+    std::ranges::for_each(pages, [&](void* page) { spares.giveBack(page); });
+    return static_cast<std::size_t>(std::ranges::count_if(pages, isMapped));
+  };
+  BOOST_TEST(pagesLeftByBurstOf(3) == 0U);
+  BOOST_TEST(pagesLeftByBurstOf(3) == 3U);
+  BOOST_TEST(pagesLeftByBurstOf(3) == 3U);
+  BOOST_TEST(pagesLeftByBurstOf(2 * SparePages::most) == 3U);
+  BOOST_TEST(pagesLeftByBurstOf(2 * SparePages::most) == SparePages::most);
+  for (std::size_t left = SparePages::most; left > 0; --left) {
+    unmapHugePage(spares.take());
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -31,7 +31,7 @@ class Future : public boost::future<T> {
   }
 
   ~Future() {
-    if (detail::Node* node = state()) {
+    if (detail::Node* node = detail::statePointerOf<T>(*this) ? warmState() : nullptr) {
       node->abandon();
     }
   }
@@ -43,7 +43,7 @@ class Future : public boost::future<T> {
   /// These two hide Boost's, to do without its lock. So while one thread calls them, no other may
   /// call Boost's on the same object, through a `boost::future&`.
   T get() {
-    detail::Node* const node = state();  // Once: a task run meanwhile may move this future.
+    detail::Node* const node = warmState();  // Once: a task run meanwhile may move this future.
     if (node == nullptr || !valid()) [[unlikely]] {
       return Base::get();
     }
@@ -54,7 +54,7 @@ class Future : public boost::future<T> {
 
   /// These four are `TaskHandle`'s. They work during and after `get()`, from any thread.
   bool cancel(bool mayInterrupt = true) const noexcept {  // NOLINT(modernize-use-nodiscard)
-    detail::Node* const node = state();
+    detail::Node* const node = warmState();
     // A reference of its own, since what the cancellation destroys may own this future.
     return node != nullptr && node->self()->cancel(mayInterrupt);
   }
@@ -193,6 +193,11 @@ class Future : public boost::future<T> {
   /// behaves as that one does, and cannot be cancelled.
   [[nodiscard]] detail::Node* state() const noexcept {
     return detail::FutureAccess::stateOf<T>(*this);
+  }
+
+  [[nodiscard]] detail::Node* warmState() const noexcept {
+    detail::prefetchState(detail::statePointerOf<T>(*this).get());
+    return state();
   }
 
   void awaitAndExcuse() {

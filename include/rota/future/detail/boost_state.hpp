@@ -80,8 +80,15 @@ using AlignedBoostState = typename AlignedState<T>::Type;
 
 /// Has Boost set `flag` before a thread sleeps on the state itself, as its timed waits do.
 void flagBoostWaits(BoostStateBase& state, std::atomic<bool>& flag) noexcept;
+
+/// What stands for the type of the callback that does so. Set by the time that any node has been
+/// made, and whatever hands over the node orders that.
+extern std::atomic<const void*> rotasCallback;
+
 /// Whether it is a node's. A `rota::Future` may be given another through a `boost::future&`.
-[[nodiscard]] bool isRotasState(const BoostStateBase& state) noexcept;
+[[nodiscard]] inline bool isRotasState(const BoostStateBase& state) noexcept {
+  return state.callback.vtable == rotasCallback.load(std::memory_order_relaxed);
+}
 
 /// With the state's mutex held. Wakes Boost's own waiters, but leaves its continuations for later.
 inline void markReady(BoostStateBase& state, const boost::shared_ptr<const BoostErrorBase>& error,

@@ -18,6 +18,9 @@ namespace rota::detail {
 inline constexpr std::size_t slabBlockAlignment = 64;
 inline constexpr std::size_t largestSlabBlock = 640;
 
+/// For a state that has often gone cold, and is about to be written. It may be null.
+void prefetchState(const BoostStateBase* state) noexcept;
+
 /// Counts one more state for this thread, and says whether it has many.
 [[nodiscard]] bool countNewState() noexcept;
 void countDeadState() noexcept;
