@@ -1,136 +1,186 @@
-/* admission.cpp, life_cycle.cpp and a worker's start in staffing.cpp. Each inline is the Pool
- * function of its name. One that is given `task` leaves NONE there if it has placed it. */
+/* starter.cpp, hold.cpp, intake.cpp and life_cycle.cpp. Each inline is the function of its name.
+ * One that is given `task` leaves NONE there if it has placed it. */
 
-#define mayStartWorker(limit) \
-  (workers < limit && (state == RUNNING || (state == SHUTDOWN && !isDrained())))
+/* Need. */
+#define FOR_FIRST 0
+#define FOR_CORE 1
+#define FOR_EXTRA 2
+#define FOR_BACKLOG 3
 
-/* Passes on `task` if `direct`. The mutex is free while the thread is made. */
-inline startWorker(limit, direct) {
+#define isNeeded(need) \
+  (crewSize() < (need == FOR_FIRST -> 1 : \
+                (need == FOR_CORE -> CORE : (need == FOR_EXTRA -> MAXIMUM : BEFORE_QUEUEING))))
+#define mayStart(direct) (phase == RUNNING || (phase == SHUTDOWN && !direct && !isDrained()))
+
+/* Starter::start. Passes on `task` if `direct`, and sets `tried` for withWorker(). The new thread
+ * does nothing until it has its task, so that is delivered in the step that enlists it. */
+inline start(need, direct) {
   if
-  :: atomic { mayStartWorker(limit) && (!direct || state == RUNNING) -> workers++; unlock() };
+  :: atomic { !mutex && mayStart(direct) && isNeeded(need) -> starting++ };
      atomic {
-       !mutex && started + exiting < THREADS -> started++; refreshFlags();
-       do
-       :: alive[other] -> other++
-       :: else -> break
-       od;
-       if
-       :: direct -> mailbox[other] = task; task = NONE
-       :: else -> searching++
-       fi;
-       alive[other] = true; other = 0
-     };
-     lock()
-  :: !(mayStartWorker(limit) && (!direct || state == RUNNING))
+       !mutex && onDuty + exiting < THREADS ->
+       d_step {
+         do
+         :: alive[index] -> index++
+         :: else -> break
+         od;
+         if
+         :: direct -> mailbox[index] = task; task = NONE
+         :: else -> searching++
+         fi;
+         alive[index] = true; index = 0; starting--; onDuty++; publish(0)
+       }
+     }
+  :: atomic { !mutex && !(mayStart(direct) && isNeeded(need)) -> tried = need == FOR_FIRST }
   fi
 }
 
-/* Sets `refused`. `latest` is the last state that lets the caller in. */
-inline ensureWorker(latest, direct) {
-  do
-  :: state <= latest && started > 0 -> break
-  :: state <= latest && started == 0 && workers > 0 ->
-     unlock();
-     !mutex && (started > 0 || workers == 0);
-     lock()
-  :: state == RUNNING && workers == 0 ->
-     startWorker(MAXIMUM, direct);
-     if
-     :: direct -> break
-     :: else
-     fi
-  :: else -> refused = true; break
-  od
-}
+#define someoneStayed() (phase != RUNNING || (stayedForHolds && WITHOUT != WAKE_ON_RELEASE))
 
-inline enqueue() {
-  push();
-  if
-  :: sleeping > 0 && searching == 0 -> wakeOne()
-  :: else
-  fi
-}
-
-#define stayedForUs (state != RUNNING || (sleepsForHolds && WITHOUT != WAKE_ON_RELEASE))
-
+/* Hold::release. */
 inline release() {
   if
   :: atomic { holds > 1 -> holds-- }
   :: atomic { holds == 1 -> holds-- };
      if
-     :: atomic { !mutex && stayedForUs -> sleepsForHolds = false }; wakeAll()
-     :: !mutex && !stayedForUs
+     :: atomic { !mutex && someoneStayed() -> stayedForHolds = false; wakeAll() }; makeWakeUps()
+     :: !mutex && !someoneStayed()
      fi
-  fi
-}
-
-/* Returns without the mutex. */
-inline enqueueUnlocked() {
-  atomic { late = state != RUNNING; holds = holds + late; producers++; unlock() };
-  enqueue();
-  producers--;
-  if
-  :: late -> release()
-  :: else
-  fi
-}
-
-/* The wait on roomMade_ is taken on trust. */
-inline handOff() {
-  do
-  :: sleeping > 0 || searching == 0 -> break
-  :: else -> unlock(); sleeping > 0 || searching == 0; lock()
-  od;
-  if
-  :: state == RUNNING && sleeping > 0 && !hasNext() ->
-     atomic { idlePop(); searching--; unlock() }; /* IdleWorkers::hire */
-     atomic { mailbox[other] = task; task = NONE; signalOther() };
-     lock()
-  :: else
-  fi
-}
-
-/* `direct` is false for Admission::alreadyAccepted. */
-inline place(direct) {
-  lock();
-  if
-  :: direct -> startWorker(CORE, true)
-  :: else
-  fi;
-  if
-  :: GROWS_FIRST && task != NONE ->
-     handOff();
-     if
-     :: task != NONE -> startWorker(MAXIMUM, true)
-     :: else
-     fi
-  :: else
-  fi;
-  if
-  :: !direct && task != NONE -> startWorker(CORE, false)
-  :: else
-  fi;
-  if
-  :: task != NONE -> ensureWorker((direct -> RUNNING : SHUTDOWN), direct)
-  :: else
-  fi;
-  if
-  :: task != NONE && !refused -> enqueueUnlocked()
-  :: else -> unlock()
   fi
 }
 
 /* The first, relaxed read of open_ may be stale, so a pass may be taken whatever it holds. */
-inline admit(direct) {
+inline offer() {
   if
   :: producers++;
      if
-     :: open -> enqueue()
-     :: else
-     fi;
-     producers--
+     :: open ->
+        push();
+        announce();
+        if
+        :: open || BEFORE_QUEUEING == 0 -> producers--
+        :: else -> producers--; start(FOR_BACKLOG, false)
+        fi
+     :: else -> producers--
+     fi
   :: !open
+  fi
+}
+
+#define hasWorker(latest) (phase <= latest && onDuty > 0)
+#define needsWorker() (phase == RUNNING && crewSize() == 0 && !tried)
+#define isRefused(latest) (phase > latest || (crewSize() == 0 && !needsWorker()))
+
+/* Sets `refused`. `latest` is the last phase that lets the caller in. What it secures is a pass,
+ * and after shutdown a `late` hold, if `forQueue`; otherwise a hold. While only another's thread is
+ * starting no option is open, so the wait on stateChanged is taken on trust. */
+inline withWorker(latest, direct, forQueue) {
+  do
+  :: atomic {
+       !mutex && isRefused(latest) -> refused = true; tried = false;
+       promise(accepts_while_running, phase != RUNNING)
+     };
+     break
+  :: atomic {
+       !mutex && hasWorker(latest) -> tried = false; late = forQueue && phase != RUNNING;
+       producers = producers + forQueue; holds = holds + (late || !forQueue)
+     };
+     break
+  :: atomic {
+       !mutex && needsWorker() ->
+       holds = holds + (!meanwhile && WITHOUT != MEANWHILE); meanwhile = WITHOUT != MEANWHILE
+     };
+     start(FOR_FIRST, direct);
+     if
+     :: direct && task == NONE -> break
+     :: else
+     fi
+  od;
+  if
+  :: meanwhile -> release(); meanwhile = false
+  :: else
+  fi
+}
+
+#define mayHire() (phase == RUNNING && sleeping > 0 && isDrained())
+
+/* The wait on roomMade is taken on trust. */
+inline handOff() {
+  if
+  :: atomic { !mutex && mayHire() -> lock() };
+     atomic { idleHire(); unlock() };
+     atomic { mailbox[toWake - 1] = task; task = NONE; signalNext() }
+  :: !mutex && !mayHire() && (sleeping > 0 || searching == 0)
+  fi
+}
+
+#define stopWatching() unchangedFor = unchangedFor & ~watch; watch = 0
+
+inline startForLateTask() {
+  if
+  :: atomic { !mutex && !(unchangedFor & watch) -> watch = 0 }
+  :: atomic { !mutex && (unchangedFor & watch) -> stopWatching() };
+     if
+     :: phase != RUNNING && holds > 0
+     :: else -> goto placed
+     fi
   fi;
+  start(FOR_BACKLOG, false)
+}
+
+/* Sets `refused`. `direct` is false for Admission::alreadyAccepted. Steps that the scenario's
+ * limits make void are left out. */
+inline place(direct) {
+#if BEFORE_QUEUEING > 0
+  atomic { !mutex -> watch = 1 << task; unchangedFor = unchangedFor | watch };
+#endif
+#if CORE > 0
+  if
+  :: direct -> start(FOR_CORE, true)
+  :: else
+  fi;
+#endif
+#if GROWS_FIRST
+  if
+  :: task != NONE -> handOff()
+  :: else
+  fi;
+  if
+  :: task != NONE -> start(FOR_EXTRA, true)
+  :: else
+  fi;
+#endif
+  if
+  :: task == NONE -> goto placed
+  :: task != NONE && !direct -> start(FOR_CORE, false)
+  :: else
+  fi;
+  withWorker((direct -> RUNNING : SHUTDOWN), direct, true);
+  if
+  :: refused || task == NONE -> goto placed
+  :: else
+  fi;
+  push();
+  announce();
+  producers--;
+  if
+  :: late -> release(); late = false
+  :: else
+  fi;
+#if BEFORE_QUEUEING > 0 && WITHOUT != LATE_START
+  startForLateTask();
+#endif
+placed:
+  atomic {
+    promise(no_stranded_task, direct || !refused || phase >= STOP);
+    stopWatching();
+    settleIfRefused()
+  }
+}
+
+/* Pool::admit. Once a task has its hold, only shutdownNow() may keep it out. */
+inline admit(direct) {
+  offer();
   if
   :: task != NONE -> place(direct)
   :: else
@@ -138,31 +188,46 @@ inline admit(direct) {
 }
 
 /* Sets `refused`. */
-inline hold() {
-  producers++;
+inline takeHold() {
   if
-  :: open -> holds++; producers--
-  :: else ->
-     producers--;
-     lock();
-     startWorker(CORE, false);
-     ensureWorker(RUNNING, false);
-     atomic { holds = holds + !refused; unlock() }
-  fi
+  :: producers++;
+     if
+     :: open -> holds++; producers--; goto held
+     :: else -> producers--
+     fi
+  :: !open
+  fi;
+  start(FOR_CORE, false);
+  withWorker(RUNNING, false, false);
+held:
+  skip
 }
 
 inline advanceTo(target) {
-  atomic { !mutex -> mutex = true; state = (state < target -> target : state) };
-  atomic { refreshFlags(); unlock() };
+  atomic { !mutex -> lock(); phase = (phase < target -> target : phase) };
+  atomic { publish(0); unlock() };
   producers == 0 || WITHOUT == DRAIN; /* Gate::drain */
-  atomic { !mutex -> sealed = true; tryTerminate() };
-  wakeAll()
+  atomic { !mutex -> sealed = true; wakeAll() };
+  makeWakeUps();
+  tryTerminate()
 }
 
 inline shutdownNow() {
   advanceTo(STOP);
-  do
-  :: atomic { hasNext() -> popIf(true); settle(task); task = NONE }
-  :: else -> break
+  do /* WorkSource::takeLeftover */
+  :: atomic { hasWork() -> pop() }
+  :: isDrained() -> break
   od
+}
+
+/* WorkSource's. */
+inline announceWhatWasMoved() {
+  if
+  :: hasWork() && WITHOUT != WAKE_AFTER_MOVE -> announce()
+  :: else ->
+     if
+     :: phase != RUNNING && WITHOUT != WAKE_TO_FINISH -> announce()
+     :: else
+     fi
+  fi
 }

@@ -3,7 +3,7 @@
  *
  * Each step is sequentially consistent, as are the operations that the protocol rests on.
  * Left out: pausing, changes of limits, bounded queues, threads that fail to start, nested waits
- * and the WaitLists. */
+ * and the Signals. */
 
 /* ./run writes these into scenario.pml, with 0 for those that a scenario leaves out.
  *   CORE, MAXIMUM, CORE_TIMES_OUT, GROWS_FIRST  the pool's options
@@ -15,18 +15,24 @@
  *   LONG_TASKS   a task may hold up its worker
  *   CANCELS      the timer is cancelled instead
  *   PURGE        a thread takes a task out of the queue
+ *   MOVES        a thread moves the front task aside
  *   CLOSE        SHUTDOWN or STOP, to race with all that; else shutdown comes last
  *   WITHOUT      a safeguard to leave out, which must break a promise */
-#define LAST_LOOK 1       /* rest(): the look at the queue before sleeping */
-#define CHAIN_WAKE 2      /* endSearch(): waking the next worker */
-#define LOOK_AT_GATE 3    /* tryRetire(): the look at producers_ */
-#define DRAIN 4           /* advanceTo(): waiting out producers_ */
-#define LOOK_AT_FINISH 5  /* rest(): the second call of isFinished() */
-#define WAKE_ON_RELEASE 6 /* release(): waking a worker that stayed for the holds */
-#define HEAD_LOCK 7       /* SegmentedStore::pop(): reading the slot under the lock */
+#define LAST_LOOK 1        /* lieDown(): the look for work before sleeping */
+#define CHAIN_WAKE 2       /* endSearch(): waking the next worker */
+#define LOOK_AT_GATE 3     /* tryRetire(): the look at the producers' gate */
+#define DRAIN 4            /* advanceTo(): waiting out the producers' gate */
+#define LOOK_AT_FINISH 5   /* lieDown(): the call of isFinished() */
+#define WAKE_ON_RELEASE 6  /* Hold::release(): waking a worker that stayed for the holds */
+#define HEAD_LOCK 7        /* SegmentedStore::pop(): reading the slot under the lock */
+#define MEANWHILE 8        /* withWorker(): the hold that keeps a new worker */
+#define LATE_START 9       /* place(): startForLateTask() */
+#define WAKE_AFTER_MOVE 10 /* announceWhatWasMoved(): waking a worker for the task */
+#define WAKE_TO_FINISH 11  /* announceWhatWasMoved(): waking one after shutdown, with no task */
 
 #include "scenario.pml"
-#include "state.pml"
+
+#define NONE 0 /* Tasks are numbered from 1. */
 
 bool stuck[THREADS];     /* In a long task. */
 bool settled[TASKS + 1]; /* Run, refused, purged, or returned by shutdownNow(). */
@@ -35,11 +41,13 @@ byte due;                /* The task of a timer that nobody has fired yet. */
 byte alarms = STANDS_IN;
 
 /* A promise is a variable, so that SPIN names the one that is broken. */
-bool each_task_once = true;   /* No task is run twice, or both run and refused. */
-bool no_lost_wake_up = true;  /* No task stays queued while a worker sleeps. */
-bool no_stranded_task = true; /* Each task is settled, with no help from a later call. */
-bool shrinks = true;          /* An idle pool with a worker to spare has a keep-alive running. */
-bool terminates = true;       /* After shutdown, every thread ends and every call returns. */
+bool each_task_once = true;        /* No task is run twice, or both run and refused. */
+bool no_lost_wake_up = true;       /* No task stays queued while a worker sleeps. */
+bool no_stranded_task = true;      /* Each task is settled, with no help from a later call. */
+bool accepts_while_running = true; /* No task is refused before shutdown. */
+bool grows = true;                 /* No task waits for a thread that it is entitled to. */
+bool shrinks = true;               /* An idle pool with a spare worker has a keep-alive running. */
+bool terminates = true;            /* After shutdown, every thread ends and every call returns. */
 
 inline promise(name, kept) {
   if
@@ -55,92 +63,103 @@ inline settle(t) {
 }
 
 inline settleIfRefused() {
-  atomic {
-    if
-    :: refused -> settle(task)
-    :: else
-    fi;
-    task = NONE; refused = false; late = false
-  }
+  if
+  :: refused -> settle(task); task = NONE; refused = false
+  :: else
+  fi
 }
 
+#include "state.pml"
 #include "workers.pml"
 #include "callers.pml"
 
-/* TimerThread::fire and DelayedTask::fire, by whoever is first. Once it has its hold, only
- * shutdownNow() may keep a timer's task out. */
+/* What the inlines of callers.pml need, besides `task`. */
+#define CALLER_LOCALS bool refused, tried, late, meanwhile; byte watch, index, toWake
+
+/* DelayedTask::fire, by the timer thread or a worker, whichever is first. */
 inline fire() {
   if
-  :: atomic { due != NONE -> task = due; due = NONE };
-     admit(false);
-     promise(no_stranded_task, !refused || state >= STOP);
-     release();
-     settleIfRefused()
+  :: atomic { due != NONE -> task = due; due = NONE }; admit(false); release()
   :: due == NONE
   fi
 }
 
-/* Pool::work. A task may be long: then it lasts until nothing else in the system can move. */
+/* Starter::threadMain and Shift::work. A task may be long: then it lasts until nothing else in the
+ * system can move. */
 proctype worker(byte me) {
-  bool busy, retired, timedOut, chore, yes, refused, late;
-  byte task, other, at, index;
+  bool asleep, chore, unheld;
+  byte task;
+  CALLER_LOCALS;
 end_unborn:
-  atomic { alive[me] -> task = mailbox[me]; mailbox[me] = NONE }
-  do
-  :: atomic { task != NONE -> settle(task); task = NONE; busy = true };
-     if
-     :: atomic { LONG_TASKS -> stuck[me] = true }; !stuck[me]
-     :: true
-     fi;
-     take()
+  if
+  :: atomic { alive[me] && mailbox[me] != NONE -> takeMail() }; goto running
+  :: alive[me] && mailbox[me] == NONE
+  fi;
+looking:
+  search();
 #if STANDS_IN
-  :: atomic { chore -> chore = false; busy = true }; fire(); take() /* Pool::doChore */
+  if
+  :: chore -> chore = false; fire(); takeOrBeginSearch(true) /* Sideline::doChore */
+  :: else
+  fi;
 #endif
-  :: task == NONE && !retired && !chore -> search()
-  :: retired -> break
-  od;
-  /* Pool::finishExit. The process then stands for the next thread to be started. */
-  atomic { !mutex -> exiting--; tryTerminate(); retired = false; alive[me] = false }
+running:
+  if
+  :: atomic { LONG_TASKS -> stuck[me] = true }; takeOrBeginSearch(!stuck[me])
+  :: takeOrBeginSearch(true)
+  fi;
+retired:
+  leave();
+  /* Termination::workerExits. The process then stands for the next thread to be started. */
+  atomic { !mutex -> exiting--; alive[me] = false };
+  tryTerminate();
   goto end_unborn
 }
 
 proctype producer(byte task) {
-  bool refused, late;
-  byte index, other;
-  admit(true);
-  settleIfRefused()
+  CALLER_LOCALS;
+  admit(true)
 }
 
+#if TIMER
 /* Schedules a task, and then plays the timer thread. */
 proctype timer(byte task) {
-  bool refused, late;
-  byte index, other;
-  hold();
+  CALLER_LOCALS;
+  takeHold();
   if
   :: atomic { !refused && CANCELS -> settle(task); task = NONE }; release()
   :: atomic { !refused && !CANCELS -> due = task; task = NONE }; fire()
-  :: refused -> settleIfRefused()
+  :: atomic { refused -> settleIfRefused() }
+  fi
+}
+#endif
+
+/* WorkSource::purge or evictOldest, of the task at the front. */
+proctype purger() {
+  byte index, toWake;
+  if
+  :: atomic { hasWork() -> pop() }; announceWhatWasMoved()
+  :: !hasWork()
   fi
 }
 
-/* Backlog::purge, of a cancelled task at the head. It takes no lock of the pool's. */
-proctype purger() {
-  byte task;
-  atomic {
-    popIf(true);
-    if
-    :: task != NONE -> settle(task); task = NONE
-    :: else
-    fi
-  }
+/* The same, of an entry further back, which the model leaves out. The front task is moved aside,
+ * and if that runs the user's code, it arrives after the head's lock has been let go. */
+proctype mover() {
+  byte index, toWake;
+  if
+  :: atomic { hasWork() -> moving = true }; moving = false; announceWhatWasMoved()
+  :: !hasWork()
+  fi
 }
 
 proctype closer() {
-  byte task, other;
-  if
-  :: CLOSE == STOP -> shutdownNow()
-  :: else -> advanceTo(SHUTDOWN)
-  fi
+  byte index, toWake;
+#if CLOSE == STOP
+  shutdownNow()
+#else
+  advanceTo(SHUTDOWN)
+#endif
 }
 
 /* Leaves in `i` the first thread that meets the condition, or THREADS. */
@@ -160,17 +179,23 @@ init {
       alive[i] = i < PRESTARTED;
       run worker(i)
     }
-    workers = PRESTARTED; started = PRESTARTED; searching = PRESTARTED;
+    onDuty = PRESTARTED; searching = PRESTARTED;
     processes = _nr_pr;
-    refreshFlags();
+    publish(0);
     for (i : 1 .. TASKS) {
       if
-      :: TIMER && i == 1 -> run timer(i)
+#if TIMER
+      :: i == 1 -> run timer(i)
+#endif
       :: else -> run producer(i)
       fi
     }
     if
     :: PURGE -> run purger()
+    :: else
+    fi;
+    if
+    :: MOVES -> run mover()
     :: else
     fi;
     if
@@ -182,6 +207,7 @@ init {
   :: atomic {
        timeout ->
        promise(no_lost_wake_up, isDrained() || sleeping == 0);
+       promise(grows, isDrained() || phase != RUNNING || onDuty >= BEFORE_QUEUEING);
        findFirst(stuck[i]);
        if
        :: i < THREADS -> stuck[i] = false; i = 0
@@ -192,7 +218,7 @@ init {
   atomic {
     promise(no_stranded_task, unsettled == 0);
     findFirst(timed[i]);
-    promise(shrinks, started == 0 || !mayTimeOut() || i < THREADS);
+    promise(shrinks, onDuty == 0 || !mayTimeOut() || i < THREADS);
     i = 0
   }
   if
@@ -200,5 +226,5 @@ init {
   :: else
   fi;
   timeout;
-  promise(terminates, state == TERMINATED && started + exiting == 0 && _nr_pr == processes)
+  promise(terminates, phase == TERMINATED && crewSize() + exiting == 0 && _nr_pr == processes)
 }

@@ -1,148 +1,169 @@
-/* waking.cpp, and a worker's end in staffing.cpp. Each inline is the Pool function of its name.
- * An inline returns nothing, so answers are left in the process's locals, such as `yes`. */
+/* shift.cpp. Each inline is the Shift function of its name. An inline returns nothing, so where
+ * the function has an answer, it jumps to a label of pool.pml's `worker`, or of search(). */
 
-inline wakeOne() {
+#define isSpare() (CORE_TIMES_OUT || onDuty > CORE)
+#define mayTimeOut() (isSpare() && (onDuty > 1 || holds == 0))
+
+/* PoolParts::isFinished reads the holds, into `unheld`, and then the queue. */
+#define mayBeFinished() (sealed || phase >= STOP)
+#define isFinished() (phase >= STOP || (unheld && isDrained()))
+
+/* A WorkSource::take that succeeds, once `ready`. It is one step, because shutdownNow() waits out
+ * the consumers' gate before it touches the queue. */
+#define canTake() (!diverted && hasWork())
+
+inline take(ready) {
+#if WITHOUT == HEAD_LOCK
+  atomic { ready && canTake() -> task = slot[head]; getUp() };
+  atomic { settle(task); task = NONE; slot[head] = NONE; head++ }
+#else
+  atomic { ready && canTake() -> pop(); getUp() }
+#endif
+}
+
+/* Forgets the last sleep, so that states which differ only in that are one. */
+inline getUp() {
+  asleep = false; chore = false; timed[me] = false; signalled[me] = false
+}
+
+inline takeMail() {
+  settle(mailbox[me]); mailbox[me] = NONE; getUp()
+}
+
+inline retire() { /* Crew::retire, and the end of the Decision. */
+  onDuty--; exiting++; unheld = false; unlock()
+}
+
+/* The first half of tryRetire(). publish() would change nothing, as the pool is not running. */
+inline retireIfFinished() {
   if
-  :: atomic { !mutex && searching == 0 && sleeping > 0 -> idlePop() }; signalOther()
-  :: !mutex && (searching > 0 || sleeping == 0)
+  :: atomic { isFinished() -> retire() }; goto retired
+  :: atomic { !isFinished() -> unheld = false }
   fi
 }
 
-inline wakeAll() {
-  lock();
-  do
-  :: atomic { sleeping > 0 -> idlePop(); signalOther() }
-  :: atomic { sleeping == 0 -> unlock() }; break
-  od
+/* The second half, after a keep-alive has run out. Ends the Decision. */
+inline retireIfSpare() {
+  if
+  :: mayTimeOut() ->
+     atomic { publish(1) };
+     if
+     :: open
+     :: !open && (producers == 0 || WITHOUT == LOOK_AT_GATE) ->
+        if
+        :: onDuty > 1 || holds == 0
+        :: else -> goto stay
+        fi;
+        if
+        :: isDrained()
+        :: else -> goto stay
+        fi
+     :: else -> goto stay
+     fi;
+     atomic { noteChange(); retire() };
+     goto retired
+  :: else
+  fi;
+stay:
+  atomic { publish(0); unlock() }
 }
 
-/* life_cycle.cpp. The terminated hook takes no time. */
-inline tryTerminate() {
+/* What follows the push: the last look. It goes on from here only if it is to sleep. */
+inline lieDown() {
   if
-  :: sealed && workers == 0 && exiting == 0 -> state = TERMINATED
+  :: hasWork() && WITHOUT != LAST_LOOK ->
+     atomic { idleRemove(); unlock() }; goto rested
+  :: (!hasWork() || WITHOUT == LAST_LOOK) && sealed && WITHOUT != LOOK_AT_FINISH ->
+     unheld = holds == 0;
+     if
+     :: isFinished() -> atomic { unheld = false; idleRemove(); unlock() }; goto rested
+     :: atomic { !isFinished() -> unheld = false }
+     fi
   :: else
   fi
 }
 
-/* One step, because shutdownNow() waits out consumers_ before it touches the queue. */
-inline take() {
-#if WITHOUT == HEAD_LOCK
-  task = slot[head];
-#endif
-  popIf(state < STOP)
+inline napForEver() {
+  stayedForHolds = stayedForHolds || isSpare(); unlock()
 }
 
-/* A poll that fails changes nothing, so one poll or none stands for any number. */
-inline spinForTask() {
-  if
-  :: atomic { state < STOP && hasNext() -> take() }
-  :: true
-  fi
-}
-
-/* Sets `yes`. */
-inline isFinished() {
-  yes = sealed && holds == 0;
-  yes = state >= STOP || (yes && isDrained())
-}
-
-/* Sets `retired`. */
-inline tryRetire() {
-  isFinished();
-  if
-  :: atomic { yes -> yes = false; started--; refreshFlags(); retired = true }
-  :: atomic { !yes && timedOut && mayTimeOut() -> started--; refreshFlags() };
-     retired = open || producers == 0 || WITHOUT == LOOK_AT_GATE;
-     retired = retired && (open || started > 0 || holds == 0);
-     atomic {
-       retired = retired && (open || isDrained());
-       if
-       :: !retired -> started++; refreshFlags()
-       :: else
-       fi
-     }
-  :: !yes && !(timedOut && mayTimeOut())
-  fi
-}
-
-/* Sets `retired` or `chore`. */
+/* How a sleep will end is chosen as it begins. A keep-alive need never run out, so it cannot hide
+ * a lost wake-up. Leaves `asleep` set if the worker must wait for its signal. */
 inline rest() {
-  lock();
-  do
-  :: tryRetire();
-     if
-     :: atomic { retired -> workers--; exiting++; unlock() }; break
-     :: atomic { !retired && timedOut -> unlock() }; break
-     :: !retired && !timedOut
-     fi;
-     idlePush(me);
-     yes = hasNext() && WITHOUT != LAST_LOOK;
-     if
-     :: !yes && WITHOUT != LOOK_AT_FINISH -> isFinished()
-     :: else
-     fi;
-     if
-     :: atomic { yes -> yes = false; idleRemove(me); unlock() }; break
-     :: atomic {
-          !yes -> timed[me] = mayTimeOut();
-          sleepsForHolds = sleepsForHolds || (!timed[me] && hasSpareWorker());
-          unlock()
-        }
-     fi;
-
-     /* Pool::sleep. A keep-alive need never run out, so it cannot hide a lost wake-up. */
-     if
-     :: atomic { timed[me] -> timed[me] = false; timedOut = true }
-     :: atomic { !timed[me] && alarms > 0 -> alarms--; chore = true } /* Pool::awaitChore */
-     :: true -> signalled[me]; break
-     fi;
+  if
+  :: atomic { !mutex && !mayBeFinished() -> lock(); idlePush() }
+  :: atomic { !mutex && mayBeFinished() -> lock(); unheld = holds == 0 };
+     retireIfFinished();
+     atomic { idlePush() }
+  fi;
+  lieDown();
+  if
+  :: atomic { !mayTimeOut() -> asleep = true; napForEver() }
+  :: atomic { mayTimeOut() -> asleep = true; timed[me] = true; unlock() }
+  :: atomic { mayTimeOut() -> unlock() };
 progress_of_time: /* Any endless run that does not pass here is a livelock. */
-     lock();
      if
-     :: atomic { linked[me] && !chore -> idleRemove(me) }
-     :: atomic { linked[me] && chore -> idleRemove(me); unlock() }; break
-     :: atomic { !linked[me] -> chore = false; unlock() }; signalled[me]; break
+     :: atomic { !mutex && !linked[me] -> asleep = true }; goto rested
+     :: atomic { !mutex && linked[me] && !mayBeFinished() -> lock(); idleRemove() }
+     :: atomic { !mutex && linked[me] && mayBeFinished() -> lock(); idleRemove() };
+        unheld = holds == 0;
+        retireIfFinished()
+     fi;
+     retireIfSpare()
+#if STANDS_IN
+  :: atomic { !mayTimeOut() && alarms > 0 -> alarms--; napForEver() }; /* Sideline::awaitChore */
+     if
+     :: atomic { !mutex && !linked[me] -> asleep = true }
+     :: atomic { !mutex && linked[me] -> idleRemove(); chore = true }
      fi
-  od;
-  atomic { timedOut = false; timed[me] = false; signalled[me] = false }
+#endif
+  fi
 }
 
 inline endSearch() {
-  atomic { searching--; yes = searching == 0 && sleeping > 0 }
   if
-  :: yes && hasNext() && WITHOUT != CHAIN_WAKE -> yes = false; wakeOne()
-  :: else -> yes = false
+  :: atomic { searching > 1 || sleeping == 0 -> searching-- }
+  :: atomic { searching == 1 && sleeping > 0 -> searching-- };
+     if
+     :: hasWork() && WITHOUT != CHAIN_WAKE -> announce()
+     :: else
+     fi
   fi
 }
 
-/* Sets `task`, `chore` or `retired`. */
+#define isAwake() (!asleep || signalled[me])
+#define mustLook() (isAwake() && mailbox[me] == NONE)
+
+/* By a searcher. It goes on from here with a task or, if `chore` is set, with that. */
 inline search() {
-  if
-  :: atomic { busy -> searching++; busy = false }
-  :: !busy
-  fi;
   do
-  :: task == NONE && !retired && !chore ->
-     spinForTask();
+  :: take(true); break /* spinForTask. A poll that fails changes nothing. */
+  :: rest();
+rested:
      if
-     :: task == NONE ->
-        rest();
-        atomic {
-          task = mailbox[me]; mailbox[me] = NONE;
-          busy = task != NONE; /* It was hired, which ended its search. */
-          popIf(task == NONE && !retired && state < STOP); /* Pool::take */
-          chore = chore && task == NONE
-        }
-     :: else
+     :: atomic { isAwake() && mailbox[me] != NONE -> takeMail() }; goto running /* It was hired. */
+     :: take(mustLook()); break
+     :: mustLook() && !canTake() && chore -> break
+     :: atomic { mustLook() && !canTake() && !chore -> getUp() }
      fi
-  :: else -> break
   od;
+  endSearch()
+}
+
+/* The end of search() for a worker that has retired. */
+inline leave() {
+  endSearch();
   if
-  :: !busy -> endSearch()
-  :: else
-  fi;
+  :: atomic { !mutex && phase != RUNNING -> wakeAll() }; makeWakeUps()
+  :: phase == RUNNING
+  fi
+}
+
+/* Between two tasks, once `ready`. A worker may begin to search although there is work, which
+ * stands for a take() that failed some time before. */
+inline takeOrBeginSearch(ready) {
   if
-  :: retired && state != RUNNING -> wakeAll()
-  :: else
+  :: take(ready); goto running
+  :: atomic { ready -> searching++ }; goto looking
   fi
 }
