@@ -12,8 +12,8 @@
                 (need == FOR_CORE -> CORE : (need == FOR_EXTRA -> MAXIMUM : BEFORE_QUEUEING))))
 #define mayStart(direct) (phase == RUNNING || (phase == SHUTDOWN && !direct && !isDrained()))
 
-/* Starter::start. Passes on `task` if `direct`, and sets `tried` for withWorker(). The new thread
- * does nothing until it has its task, so that is delivered in the step that enlists it. */
+/* Starter::start. Passes on `task` if `direct`. The new thread does nothing until it has its task,
+ * so that is delivered in the step that enlists it. */
 inline start(need, direct) {
   if
   :: atomic { !mutex && mayStart(direct) && isNeeded(need) -> starting++ };
@@ -31,7 +31,7 @@ inline start(need, direct) {
          alive[index] = true; index = 0; starting--; onDuty++; publish(0)
        }
      }
-  :: atomic { !mutex && !(mayStart(direct) && isNeeded(need)) -> tried = need == FOR_FIRST }
+  :: !mutex && !(mayStart(direct) && isNeeded(need))
   fi
 }
 
@@ -68,7 +68,7 @@ inline offer() {
 }
 
 #define hasWorker(latest) (phase <= latest && onDuty > 0)
-#define needsWorker() (phase == RUNNING && crewSize() == 0 && !tried)
+#define needsWorker() (phase == RUNNING && crewSize() == 0)
 #define isRefused(latest) (phase > latest || (crewSize() == 0 && !needsWorker()))
 
 /* Sets `refused`. `latest` is the last phase that lets the caller in. What it secures is a pass,
@@ -76,19 +76,15 @@ inline offer() {
  * starting no option is open, so the wait on stateChanged is taken on trust. */
 inline withWorker(latest, direct, forQueue) {
   do
+  :: atomic { !mutex && isRefused(latest) -> refused = true }; break
   :: atomic {
-       !mutex && isRefused(latest) -> refused = true; tried = false;
-       promise(accepts_while_running, phase != RUNNING)
-     };
-     break
-  :: atomic {
-       !mutex && hasWorker(latest) -> tried = false; late = forQueue && phase != RUNNING;
+       !mutex && hasWorker(latest) -> late = forQueue && phase != RUNNING;
        producers = producers + forQueue; holds = holds + (late || !forQueue)
      };
      break
   :: atomic {
-       !mutex && needsWorker() ->
-       holds = holds + (!meanwhile && WITHOUT != MEANWHILE); meanwhile = WITHOUT != MEANWHILE
+       !mutex && needsWorker() -> promise(one_start_is_enough, !meanwhile);
+       meanwhile = true; holds = holds + (WITHOUT != MEANWHILE)
      };
      start(FOR_FIRST, direct);
      if
@@ -97,7 +93,7 @@ inline withWorker(latest, direct, forQueue) {
      fi
   od;
   if
-  :: meanwhile -> release(); meanwhile = false
+  :: meanwhile && WITHOUT != MEANWHILE -> release(); meanwhile = false
   :: else
   fi
 }

@@ -41,13 +41,13 @@ byte due;                /* The task of a timer that nobody has fired yet. */
 byte alarms = STANDS_IN;
 
 /* A promise is a variable, so that SPIN names the one that is broken. */
-bool each_task_once = true;        /* No task is run twice, or both run and refused. */
-bool no_lost_wake_up = true;       /* No task stays queued while a worker sleeps. */
-bool no_stranded_task = true;      /* Each task is settled, with no help from a later call. */
-bool accepts_while_running = true; /* No task is refused before shutdown. */
-bool grows = true;                 /* No task waits for a thread that it is entitled to. */
-bool shrinks = true;               /* An idle pool with a spare worker has a keep-alive running. */
-bool terminates = true;            /* After shutdown, every thread ends and every call returns. */
+bool each_task_once = true;      /* No task is run twice, or both run and refused. */
+bool no_lost_wake_up = true;     /* No task stays queued while a worker sleeps. */
+bool no_stranded_task = true;    /* Each task is settled, with no help from a later call. */
+bool one_start_is_enough = true; /* A caller that finds no worker need not start one twice. */
+bool grows = true;               /* No task waits for a thread that it is entitled to. */
+bool shrinks = true;             /* An idle pool with a spare worker has a keep-alive running. */
+bool terminates = true;          /* After shutdown, every thread ends and every call returns. */
 
 inline promise(name, kept) {
   if
@@ -74,7 +74,7 @@ inline settleIfRefused() {
 #include "callers.pml"
 
 /* What the inlines of callers.pml need, besides `task`. */
-#define CALLER_LOCALS bool refused, tried, late, meanwhile; byte watch, index, toWake
+#define CALLER_LOCALS bool refused, late, meanwhile; byte watch, index, toWake
 
 /* DelayedTask::fire, by the timer thread or a worker, whichever is first. */
 inline fire() {
