@@ -9,12 +9,13 @@ set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/rota")
 function(rota_add_library target name)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" FOLDERS)
   add_library(${target})
-  # A folder is compiled as one unit: Boost's headers are read once, and hot paths inline across files.
+  # The library is compiled as one unit: Boost's headers are read once, and hot paths inline across
+  # files. A test build may take a folder at a time, which is quicker to rebuild.
   foreach(folder IN LISTS arg_FOLDERS)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     target_sources(${target} PRIVATE ${sources})
     set(unit ${folder})
-    if(ROTA_ONE_UNIT)
+    if(ROTA_ONE_UNIT OR NOT ROTA_CHAOS)
       set(unit ${target})
     endif()
     set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${unit})

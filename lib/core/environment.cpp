@@ -49,7 +49,8 @@ Task Environment::decorated(Task task) const {
   return result;
 }
 
-void Environment::report(const std::exception_ptr& error, const TaskInfo& info) const noexcept {
+[[gnu::noinline]] void Environment::report(const std::exception_ptr& error,
+                                           const TaskInfo& info) const noexcept {
   const NoInterruption quiet;
   if (onError) {
     try {
@@ -62,7 +63,8 @@ void Environment::report(const std::exception_ptr& error, const TaskInfo& info) 
   print("unhandled exception", error, info);
 }
 
-void Environment::report(const std::exception_ptr& error, const TaskControl* task) const noexcept {
+[[gnu::noinline]] void Environment::report(const std::exception_ptr& error,
+                                           const TaskControl* task) const noexcept {
   try {
     report(error, infoFor(task));
   } catch (const std::bad_alloc&) {

@@ -22,15 +22,16 @@ void Observer::call(const Hook& hook, const TaskControl* task, const More&... mo
   }
 }
 
-Worker::Current Observer::begin(Worker& worker, const TaskControl* task) const noexcept {
+[[gnu::noinline]] Worker::Current Observer::begin(Worker& worker,
+                                                  const TaskControl* task) const noexcept {
   const Worker::Current outer =
       show(worker, {task, timesTasks_ ? environment_.clock->now() : never});
   call(beforeExecute_, task);
   return outer;
 }
 
-void Observer::end(Worker& worker, const std::exception_ptr& failure,
-                   Worker::Current outer) const noexcept {
+[[gnu::noinline]] void Observer::end(Worker& worker, const std::exception_ptr& failure,
+                                     Worker::Current outer) const noexcept {
   const auto [task, start] = worker.current;
   call(afterExecute_, task, failure);
   if (timesTasks_) {

@@ -44,7 +44,7 @@ bool PoolParts::isIdle(const Decision& locked) const noexcept {
          (work.isDrained() || work.backlog().size() == 0);
 }
 
-Decision::~Decision() {
+[[gnu::noinline]] Decision::~Decision() {
   pool_.mutex_.unlock();
   for (Signal* signal : toNotify_) {
     signal->notifyAll();

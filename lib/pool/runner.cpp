@@ -21,8 +21,7 @@ void Runner::run(Worker& worker, Task& task, WorkSource& work) const noexcept {
 /// interruption stays on.
 ///
 /// Gain: without streaks the two execute rows cost 1.2 and 1.1 times as much.
-[[gnu::flatten]] void Runner::runStreak(Worker& worker, Task& task,
-                                        WorkSource& work) const noexcept {
+void Runner::runStreak(Worker& worker, Task& task, WorkSource& work) const noexcept {
   const auto streak = [&] {
     do {
       chaos();

@@ -20,7 +20,7 @@ Shift::~Shift() {
   instance = nullptr;
 }
 
-void Shift::work() noexcept {
+[[gnu::flatten]] void Shift::work() noexcept {
   Task task = std::move(worker_.mailbox);
   const auto busy = [this] { return worker_.busy.load(std::memory_order_relaxed); };
   while (task || (busy() && pool_.work.take(task)) || search(task)) {
@@ -58,7 +58,7 @@ bool Shift::runForWaiter(TaskControl& task) {
 }
 
 /// Returns false once the worker has retired. Otherwise it has a task, or else a chore.
-bool Shift::search(Task& task) noexcept {
+[[gnu::noinline]] bool Shift::search(Task& task) noexcept {
   if (worker_.busy.load(std::memory_order_relaxed)) {
     pool_.idle.beginSearch();
     worker_.busy.store(false, std::memory_order_release);

@@ -10,6 +10,7 @@
 #include "platform/fence.hpp"
 #include "platform/prefetch.hpp"
 #include "queue/segment.hpp"
+#include "queue/spare_segments.hpp"
 #include "queue/task_list.hpp"
 #include "queue/task_store.hpp"
 
@@ -37,7 +38,6 @@ class SegmentedStore final : public TaskStore {
       task = nullptr;
     }
     Segment::deallocate(head_);
-    Segment::deallocate(spare_.load());
   }
 
   void push(Task& task) override {
@@ -135,9 +135,9 @@ class SegmentedStore final : public TaskStore {
     takeFromSegments(matches, 1 - movedAside_.evict(matches, into), into, moves);
   }
 
-  /// Trades huge pages for a small segment, if the queue is empty.
+  /// Frees the spares, and trades a huge page for a small segment if the queue is empty.
   void trim() override {
-    if (!mayHoldHugePage_.load(std::memory_order_relaxed)) {
+    if (!swollen_.load(std::memory_order_relaxed)) {
       return;
     }
     const Lock growing(growMutex_);
@@ -149,8 +149,8 @@ class SegmentedStore final : public TaskStore {
       const HeadLock lock(*this);
       front();
     }
-    mayHoldHugePage_.store(false, std::memory_order_relaxed);
-    Segment::deallocate(spare_.exchange(nullptr));
+    swollen_.store(false, std::memory_order_relaxed);
+    spares_.trim();
   }
 
  private:
@@ -224,12 +224,8 @@ class SegmentedStore final : public TaskStore {
   }
 
   void release(Segment& segment) noexcept {
-    if (segment.users.fetch_sub(1, std::memory_order_acq_rel) == 1) {
-      const bool huge = segment.bytes != Segment::smallest;
-      Segment::deallocate(spare_.exchange(&segment));
-      if (huge) {
-        mayHoldHugePage_.store(true, std::memory_order_relaxed);
-      }
+    if (segment.users.fetch_sub(1, std::memory_order_acq_rel) == 1 && spares_.put(segment)) {
+      swollen_.store(true, std::memory_order_relaxed);
     }
   }
 
@@ -320,13 +316,9 @@ class SegmentedStore final : public TaskStore {
   }
 
   void append(std::size_t bytes) ROTA_REQUIRES(growMutex_) {
-    Segment* segment = spare_.exchange(nullptr);
-    if (segment == nullptr || segment->bytes != bytes) {
-      Segment::deallocate(segment);
-      segment = Segment::allocate(bytes);
-    }
+    Segment* const segment = &spares_.take(bytes);
     if (bytes != Segment::smallest) {
-      mayHoldHugePage_.store(true, std::memory_order_relaxed);
+      swollen_.store(true, std::memory_order_relaxed);
     }
     segment->first = last_->end();
     segment->next.store(nullptr, std::memory_order_relaxed);
@@ -351,9 +343,8 @@ class SegmentedStore final : public TaskStore {
 
   alignas(cacheLine) Mutex growMutex_;  // Taken before headMutex_.
   Segment* last_ ROTA_GUARDED_BY(growMutex_);
-  // A spent segment, passed from release() to append(), so that a steady flow allocates nothing.
-  std::atomic<Segment*> spare_{nullptr};
-  std::atomic<bool> mayHoldHugePage_{false};  // A hint for trim(); it orders nothing.
+  SpareSegments spares_;
+  std::atomic<bool> swollen_{false};  // A hint for trim(); it orders nothing.
 
   // The consumers' end, guarded by headMutex_. headIndex_ is atomic only for grow()'s estimate.
   // A worker that finds the holder off its core is one too many for the cores, and stays away long.

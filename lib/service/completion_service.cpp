@@ -22,7 +22,7 @@ namespace rota::detail {
 struct Completions::Entry final : Member {
   enum class Stage { unstarted, computing, waiting, done };
 
-  void moveTo(Stage next) noexcept;
+  void moveTo(Stage to) noexcept;
   void sourceDone(Link& /*link*/, Agenda& /*agenda*/) noexcept override { moveTo(Stage::done); }
 
   std::shared_ptr<Lists> lists;
@@ -181,9 +181,9 @@ class Completions::Lists final {
   std::list<Pursuit> resting_ ROTA_GUARDED_BY(mutex_);  // Only while some task has yet to start.
 };
 
-void Completions::Entry::moveTo(Stage next) noexcept {
+void Completions::Entry::moveTo(Stage to) noexcept {
   if (!lists->birth().forked()) {
-    lists->moveTo(*this, next);
+    lists->moveTo(*this, to);
   }
 }
 

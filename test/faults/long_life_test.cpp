@@ -330,7 +330,7 @@ BOOST_FIXTURE_TEST_CASE(the_stores_of_timers_and_timeouts_shrink_after_a_burst, 
     for (const Future<void>& timer : timers) {
       timer.cancel();
     }
-    clock->advance(0s);
+    clock->advance(2h);  // A timer thread gives back the last few megabytes when it next wakes.
   });
 }
 

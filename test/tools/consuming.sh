@@ -11,7 +11,7 @@ run_consumer() {
   need_packages ccache
   rm -rf "$1"
   cmake -S "$root/test/consumer" -B "$1" -G Ninja --no-warn-unused-cli \
-    -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DROTA_ONE_UNIT=ON "${@:2}" >/dev/null
+    -DCMAKE_CXX_COMPILER_LAUNCHER=ccache "${@:2}" >/dev/null
   build "$1"
   ctest --test-dir "$1" --output-on-failure --no-tests=error --timeout 60
 }
