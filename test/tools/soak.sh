@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# soak.sh [MINUTES]: runs the stress test for that long.
+# soak.sh [MINUTES]: runs the stress test for that long, and then the tests of long lives in full.
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 seconds=$(seconds_in "${1-20}")
-ROTA_STRESS_SECONDS=$seconds exec "$root/test/tools/suite.sh" soak stress --log_level=message
+ROTA_STRESS_SECONDS=$seconds "$root/test/tools/suite.sh" soak stress --log_level=message
+ROTA_OPERATIONS=1000000 exec "$root/test/tools/suite.sh" soak faults --run_test=long_lives
