@@ -112,6 +112,17 @@ BOOST_FIXTURE_TEST_CASE(a_few_nested_steps_each_run_at_once, Loop) {
   BOOST_TEST(deepest == mostNested);
 }
 
+BOOST_AUTO_TEST_CASE(a_step_that_is_no_part_of_the_loop_runs_at_once_at_any_depth) {
+  int putOff = 0;
+  Step step;
+  step = [&](int n) {
+    putOff += readyWith(n).thenCompose([](int same) { return readyWith(same); }).isDone() ? 0 : 1;
+    return n == 0 ? readyWith(7) : readyWith(n - 1).thenCompose(step);
+  };
+  BOOST_TEST(resultOf(step(3 * mostNested)) == 7);
+  BOOST_TEST(putOff == 0);
+}
+
 BOOST_AUTO_TEST_CASE(a_step_that_was_put_off_runs_when_the_enclosing_one_waits) {
   Step step;
   step = [&](int n) {

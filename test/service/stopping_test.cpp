@@ -46,6 +46,42 @@ BOOST_AUTO_TEST_CASE(a_scope_starts_nothing_after_shutdown_now) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_stop_that_another_sets_off_still_cancels_what_is_left_of_an_inner_scope) {
+  ThreadPoolExecutor pool({.corePoolSize = 1});
+  TaskScope outer(pool);
+  TaskScope inner(outer);
+  pool.pause();
+  const auto older = inner.submit([] {});
+  bool olderWasCancelled = false;
+  const Action stopAgain = [&] {
+    outer.shutdownNow();
+    olderWasCancelled = older.isCancelled();
+  };
+  inner.execute([capture = onDestruction(stopAgain)] {});
+  outer.shutdownNow();
+  pool.resume();
+  BOOST_TEST(olderWasCancelled);
+}
+
+BOOST_AUTO_TEST_CASE(a_task_that_a_scope_stops_through_a_serial_executor_is_not_reported) {
+  Reports reports;
+  std::atomic<bool> ran{false};
+  ThreadPoolExecutor pool({.corePoolSize = 1, .onError = reports.handler()});
+  const Action letThePoolRun = [&] {
+    pool.resume();
+    pool.awaitIdle(patience);
+  };
+  TaskScope scope(pool);
+  SerialExecutor serial(scope);
+  pool.pause();
+  serial.execute([&] { ran = true; });
+  scope.execute([capture = onDestruction(letThePoolRun)] {});
+  scope.shutdownNow();
+  pool.close();
+  BOOST_TEST(!ran);
+  BOOST_TEST(reports.size() == 0U);
+}
+
 BOOST_AUTO_TEST_CASE(a_task_that_a_users_executor_refuses_to_a_scope_can_still_be_run) {
   struct Refusing : Executor {
     void execute(Task /*task*/) override { throw RejectedExecution("mine", Reason::saturated); }
