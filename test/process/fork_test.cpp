@@ -26,6 +26,12 @@ constexpr bool threadsAfterFork = !__has_feature(thread_sanitizer);
 constexpr bool threadsAfterFork = true;
 #endif
 
+#if defined(ROTA_PORTABLE)
+constexpr bool threadsHaveNames = false;
+#else
+constexpr bool threadsHaveNames = true;
+#endif
+
 // No thread may be starting or allocating when a test forks: GCC's AddressSanitizer would leave its
 // own allocator locked in the child.
 
@@ -40,7 +46,7 @@ int timerThreads() {
 }
 
 bool awaitTimerThreads(int count) {
-  return test::eventually([count] { return timerThreads() == count; });
+  return !threadsHaveNames || test::eventually([count] { return timerThreads() == count; });
 }
 
 /// Static executors, each with a task running and another waiting.
