@@ -18,10 +18,10 @@ void StopWave::tellAll() noexcept {
   }
 }
 
-void StopWave::fire(std::stop_source source, StopWave* wave) noexcept {
+void StopWave::fire(const std::stop_source& source, StopWave* wave) noexcept {
   const NoInterruption quiet;
   StopWave* const outer = std::exchange(firingWave, wave);
-  source.request_stop();
+  std::stop_source(source).request_stop();  // A callback may destroy the original.
   firingWave = outer;
 }
 

@@ -42,7 +42,7 @@ class StopWave final : WaitObserver {
 
   /// Runs the callbacks of `source`. What hangs beneath it joins `wave`, or with none is stopped
   /// before this returns.
-  static void fire(std::stop_source source, StopWave* wave) noexcept;
+  static void fire(const std::stop_source& source, StopWave* wave) noexcept;
 
  private:
   friend class StopLink;

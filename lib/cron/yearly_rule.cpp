@@ -103,7 +103,7 @@ std::chrono::sys_days YearlyRule::Change::dateIn(std::chrono::year year) const {
     const year_month in = year / std::chrono::month{month};
     return week == 5 ? sys_days{in / weekday{day}[last]} : sys_days{in / weekday{day}[week]};
   }
-  const bool fromOne = form == Form::dayWithoutLeap && !(year.is_leap() && day >= 60);
+  const bool fromOne = form == Form::dayWithoutLeap && (!year.is_leap() || day < 60);
   return sys_days{year / January / 1} + days{fromOne ? day - 1 : day};
 }
 

@@ -268,8 +268,8 @@ bool Node::abort(const FailurePtr& failure, bool mayInterrupt, Agenda& agenda) n
 
 /// Once the node is done, and its stop requested.
 void Node::stopRunner(const std::stop_source& source, StopWave* wave) noexcept {
-  StopWave::fire(source,
-                 wave);  // First, so that a task which is interrupted finds its token fired.
+  // First, so that a task which is interrupted finds its token fired.
+  StopWave::fire(source, wave);
   chaos();
   const BoostLock lock = locked();
   // It adds nothing, but as a write it passes the verdict on to a runner that registers later.

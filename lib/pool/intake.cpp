@@ -149,15 +149,19 @@ Refusal Intake::withWorker(Admission how, Task* firstTask, const Secure& secure)
         return decision.crew().onDuty() > 0 || !starter_.othersAreStarting(decision);
       });
     } else {
-      // Inside the factory, our own start may be what leaves no room for another.
-      const Starter::Result result = starter_.attempt(Need::first, firstTask);
-      tried = result == Starter::Result::failed ||
-              (result == Starter::Result::notNeeded && starter_.isStartingOne());
+      tried = failsToStartFirst(firstTask);
       if (firstTask != nullptr && !*firstTask) {
         return std::nullopt;
       }
     }
   }
+}
+
+bool Intake::failsToStartFirst(Task* firstTask) noexcept {
+  // Inside the factory, our own start may be what leaves no room for another.
+  const Starter::Result result = starter_.attempt(Need::first, firstTask);
+  return result == Starter::Result::failed ||
+         (result == Starter::Result::notNeeded && starter_.isStartingOne());
 }
 
 /// Gives the task to a sleeping worker, if there is one and no task is ahead of it.

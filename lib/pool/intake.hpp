@@ -32,6 +32,7 @@ class Intake {
  private:
   template <class Secure>
   Refusal withWorker(Admission how, Task* firstTask, const Secure& secure);
+  bool failsToStartFirst(Task* firstTask) noexcept;
   bool handOff(Task& task);
   void startForLateTask(std::size_t changesSeen) noexcept;
 

@@ -58,7 +58,7 @@ class Roster {
   };
   using Members = boost::intrusive::set<Kind, boost::intrusive::key_of_value<NumberOf>>;
 
-  Kind* at(typename Members::iterator place) noexcept {
+  Kind* at(const typename Members::iterator& place) noexcept {
     return place == members_.end() ? nullptr : &*place;
   }
 

@@ -73,7 +73,7 @@ inline int increment(int value) {
 /// A capture that calls `action` as it is destroyed.
 template <class Action>
 std::shared_ptr<void> onDestruction(Action action) {
-  return {nullptr, [action](void*) { action(); }};
+  return {nullptr, [action = std::move(action)](void*) { action(); }};
 }
 
 }  // namespace rota::test

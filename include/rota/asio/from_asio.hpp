@@ -26,7 +26,7 @@ concept ExecutorOfAsio =
 template <class Target>
 class Poster final : public Executor {
  public:
-  explicit Poster(Target target) : target_(std::move(target)) {}
+  explicit Poster(const Target& target) : target_(target) {}
   Poster(const Poster&) = delete;
   Poster& operator=(const Poster&) = delete;
   ~Poster() override { detach(); }
@@ -59,8 +59,8 @@ class Poster final : public Executor {
 class FromAsio final : public Executor {
  public:
   template <detail::ExecutorOfAsio Target>
-  explicit FromAsio(Target executor)
-      : poster_(std::make_unique<detail::Poster<Target>>(std::move(executor))),
+  explicit FromAsio(const Target& executor)
+      : poster_(std::make_unique<detail::Poster<Target>>(executor)),
         core_(detail::foreignCoreOf(*poster_, "fromAsio")) {}
 
   using Executor::execute;
@@ -79,8 +79,8 @@ class FromAsio final : public Executor {
 };
 
 template <detail::ExecutorOfAsio Target>
-[[nodiscard]] FromAsio fromAsio(Target executor) {
-  return FromAsio(std::move(executor));
+[[nodiscard]] FromAsio fromAsio(const Target& executor) {
+  return FromAsio(executor);
 }
 
 }  // namespace rota
