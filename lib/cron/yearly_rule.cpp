@@ -107,23 +107,22 @@ std::chrono::sys_days YearlyRule::Change::dateIn(std::chrono::year year) const {
   return sys_days{year / January / 1} + days{fromOne ? day - 1 : day};
 }
 
-std::chrono::seconds YearlyRule::offsetAt(std::chrono::sys_seconds instant) const {
+YearlyRule::Season YearlyRule::seasonAt(std::chrono::sys_seconds instant) const {
   using namespace std::chrono;
-  // A change may lie up to a week outside its own year, so the neighbouring years have a say.
-  const year now = year_month_day{floor<days>(instant)}.year();
-  sys_seconds latest = sys_seconds::min();
-  seconds offset = standard_;
-  for (year each = now - years{2}; each <= now + years{1}; ++each) {
-    for (const auto& [change, after] :
-         {std::pair(start_.dateIn(each) + start_.time - standard_, daylight_),
-          std::pair(end_.dateIn(each) + end_.time - daylight_, standard_)}) {
-      if (change >= latest && change <= instant) {
-        latest = change;
-        offset = after;
+  // A change may lie this far outside its own year: a week by its time, and a day by its offset.
+  constexpr days kStray{9};
+  const sys_days today = floor<days>(instant);
+  const year lastYear = year_month_day{today + kStray}.year();
+  Season season{.since = sys_seconds::min(), .offset = standard_};
+  for (year each = year_month_day{today - kStray}.year() - years{1}; each <= lastYear; ++each) {
+    for (const Season& next : {Season{start_.dateIn(each) + start_.time - standard_, daylight_},
+                               Season{end_.dateIn(each) + end_.time - daylight_, standard_}}) {
+      if (next.since >= season.since && next.since <= instant) {
+        season = next;
       }
     }
   }
-  return offset;
+  return season;
 }
 
 }  // namespace rota::detail::cron

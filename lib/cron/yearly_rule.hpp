@@ -12,8 +12,13 @@ class YearlyRule {
   /// Throws `std::invalid_argument` unless `text` is a whole rule with daylight saving.
   explicit YearlyRule(std::string_view text);
 
-  /// How far the clocks are ahead of UTC.
-  [[nodiscard]] std::chrono::seconds offsetAt(std::chrono::sys_seconds instant) const;
+  /// The time from one change to the next.
+  struct Season {
+    std::chrono::sys_seconds since;
+    std::chrono::seconds offset;  ///< Ahead of UTC.
+  };
+
+  [[nodiscard]] Season seasonAt(std::chrono::sys_seconds instant) const;
 
  private:
   class Reader;

@@ -1,5 +1,6 @@
 #include "cron/zone.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 #include <string_view>
 #include <utility>
@@ -60,7 +61,7 @@ Zone::Zone(std::string name) : name_(std::move(name)) {
 
 std::chrono::seconds Zone::offsetAt(std::chrono::sys_seconds instant) const {
   if (tail_ != nullptr && instant >= tail_->from) {
-    return tail_->rule.offsetAt(instant);
+    return tail_->rule.seasonAt(instant).offset;
   }
   return std::chrono::seconds{rules_.lookup(instant).offset};
 }
@@ -78,14 +79,9 @@ Occurrence Zone::find(std::chrono::local_seconds reading) const {
 // A yearly rule changes the clocks at most once in the two days around a reading.
 Occurrence Zone::findByOffsets(std::chrono::sys_seconds asUtc) const {
   using namespace std::chrono;
-  sys_seconds unchanged = asUtc - kBeyondAnyOffset;
-  sys_seconds change = asUtc + kBeyondAnyOffset;
-  const seconds before = offsetAt(unchanged);
-  const seconds after = offsetAt(change);
-  while (before != after && change - unchanged > 1s) {
-    const sys_seconds middle = unchanged + (change - unchanged) / 2;
-    (offsetAt(middle) == before ? unchanged : change) = middle;
-  }
+  const auto [since, after] = tail_->rule.seasonAt(asUtc + kBeyondAnyOffset);
+  const sys_seconds change = std::max(since, tail_->from);
+  const seconds before = change > asUtc - kBeyondAnyOffset ? offsetAt(change - 1s) : after;
   const bool shownBefore = asUtc - before < change;
   const bool shownAfter = asUtc - after >= change;
   if (shownBefore != shownAfter) {

@@ -17,8 +17,9 @@ void checkChange(const char* text, const std::string& instant, int before, int a
   const YearlyRule rule(text);
   const auto change = cron_test::at(instant);
   BOOST_TEST_CONTEXT(text << " at " << instant) {
-    BOOST_TEST(rule.offsetAt(change - std::chrono::seconds(1)).count() == 60 * before);
-    BOOST_TEST(rule.offsetAt(change).count() == 60 * after);
+    BOOST_TEST(rule.seasonAt(change - std::chrono::seconds(1)).offset.count() == 60 * before);
+    BOOST_TEST(rule.seasonAt(change).offset.count() == 60 * after);
+    BOOST_CHECK(rule.seasonAt(change).since == change);
   }
 }
 
