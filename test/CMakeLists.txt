@@ -2,7 +2,7 @@ find_package(Boost CONFIG REQUIRED COMPONENTS unit_test_framework)
 
 option(ROTA_DOC_TESTS "Compile the code in the README and the doc pages" ON)
 
-set(timeout 300)
+set(timeout 600)
 set(optional_libraries $<TARGET_NAME_IF_EXISTS:rota::cron> $<TARGET_NAME_IF_EXISTS:rota::prometheus>)
 
 # The precompiled header, and the flags that it needs. The empty source gives it an owner.

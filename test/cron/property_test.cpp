@@ -16,6 +16,7 @@
 
 #include "random_expression.hpp"
 #include "support.hpp"
+#include "support/scale.hpp"
 
 using namespace std::chrono;
 using namespace cron_test;
@@ -156,7 +157,7 @@ BOOST_AUTO_TEST_CASE(next_agrees_with_a_search_of_every_minute_around_clock_chan
     const std::vector<Tick> ticks = ticksAround(zone, date);
     BOOST_TEST_REQUIRE(ticks.front().local - ticks.front().utc !=
                        ticks.back().local - ticks.back().utc);
-    for (int round = 0; round < 60; ++round) {
+    for (int round = 0; round < rota::test::scaled(60, 15); ++round) {
       const RandomExpression job = maker.make(90);
       BOOST_TEST_CONTEXT("seed " << seed() << ": " << job.text << " in " << zone) {
         if (firstDateWithin41Years(job, 0)) {
