@@ -13,7 +13,7 @@ namespace rota::detail {
 ///
 /// A single burst gives all its memory back. But the system must clear each page that it hands out,
 /// so for each one that had to be fetched again, one is kept from then on. The system may still
-/// take the memory of a kept page whenever it runs short.
+/// take the memory of a kept page whenever it runs short; where it cannot, none is kept.
 ///
 /// Gain: without them the timers row costs 1.1 to 1.2 times as much.
 class SparePages {
@@ -36,7 +36,7 @@ class SparePages {
   }
 
   void giveBack(void* page) noexcept {
-    if (kept_.size() < worthKeeping_) {
+    if (pagesCanBeOffered && kept_.size() < worthKeeping_) {
       offerHugePage(page);
       kept_.push_back(page);
     } else {

@@ -7,6 +7,8 @@
 
 #include <cstddef>
 
+#include "platform/config.hpp"
+
 namespace rota::detail {
 
 inline constexpr std::size_t hugePageBytes = std::size_t{2} << 20;
@@ -16,6 +18,8 @@ inline constexpr std::size_t hugePageBytes = std::size_t{2} << 20;
 void unmapHugePage(void* page) noexcept;
 /// Lets the system take the page's memory if it runs short, until the page is next written.
 void offerHugePage(void* page) noexcept;
+/// If not, that does nothing.
+inline constexpr bool pagesCanBeOffered = ROTA_LINUX != 0;
 
 /// Gives the memory of part of a page back to the system, where that can be done. The part may be
 /// used again, but its contents are lost.

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <cstdlib>
 #include <limits>
 #include <new>
 
+#include "platform/pages.hpp"
 #include "support/scale.hpp"
 
 #ifdef __linux__
@@ -35,8 +37,12 @@ constinit std::atomic<std::int64_t> liveMappedBytes{0};
 void countBlock([[maybe_unused]] void* memory, std::int64_t sign) noexcept {
   liveBlocks.fetch_add(sign, std::memory_order_relaxed);
 #ifdef __linux__
-  liveBytes.fetch_add(sign * static_cast<std::int64_t>(malloc_usable_size(memory)),
-                      std::memory_order_relaxed);
+  // The portable fallback takes its huge pages from the heap.
+  const std::size_t bytes = malloc_usable_size(memory);
+  const bool isPage = bytes >= detail::hugePageBytes &&
+                      reinterpret_cast<std::uintptr_t>(memory) % detail::hugePageBytes == 0;
+  (isPage ? liveMappedBytes : liveBytes)
+      .fetch_add(sign * static_cast<std::int64_t>(bytes), std::memory_order_relaxed);
 #endif
 }
 
