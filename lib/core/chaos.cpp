@@ -14,6 +14,12 @@ namespace {
 std::atomic<std::uint32_t> nextSeed{1};
 std::atomic<std::uint32_t> currentRarity{256};
 
+std::uint32_t roll(std::uint32_t sides) noexcept {
+  thread_local std::minstd_rand random(nextSeed.fetch_add(1, std::memory_order_relaxed) *
+                                       2654435761UL);
+  return static_cast<std::uint32_t>(random() % sides);
+}
+
 }  // namespace
 
 void setChaos(std::uint32_t seed, std::uint32_t rarity) noexcept {
@@ -21,15 +27,17 @@ void setChaos(std::uint32_t seed, std::uint32_t rarity) noexcept {
   currentRarity.store(rarity, std::memory_order_relaxed);
 }
 
-void chaos() noexcept {
-  thread_local std::minstd_rand random(nextSeed.fetch_add(1, std::memory_order_relaxed) *
-                                       2654435761UL);
+bool whim() noexcept {
   const std::uint32_t rarity = currentRarity.load(std::memory_order_relaxed);
-  if (rarity == 0 || random() % rarity != 0) {
+  return rarity != 0 && roll(rarity) == 0;
+}
+
+void chaos() noexcept {
+  if (!whim()) {
     return;
   }
-  if (random() % 4 == 0) {
-    std::this_thread::sleep_for(std::chrono::microseconds(random() % 200));
+  if (roll(4) == 0) {
+    std::this_thread::sleep_for(std::chrono::microseconds(roll(200)));
   } else {
     std::this_thread::yield();
   }

@@ -9,12 +9,19 @@ namespace rota::detail {
 /// Marks a point where a race could hide. Test builds sometimes yield or pause there.
 void chaos() noexcept;
 
+/// Marks a choice that is safe either way, but that only great speed would make. Test builds
+/// sometimes say yes.
+[[nodiscard]] bool whim() noexcept;
+
 /// Disturbs one point in `rarity`; zero disturbs none.
 void setChaos(std::uint32_t seed, std::uint32_t rarity) noexcept;
 
 #else
 
 inline void chaos() noexcept {}
+[[nodiscard]] inline bool whim() noexcept {
+  return false;
+}
 inline void setChaos(std::uint32_t /*seed*/, std::uint32_t /*rarity*/) noexcept {}
 
 #endif

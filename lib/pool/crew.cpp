@@ -50,6 +50,12 @@ void Crew::exited() noexcept {
   --exiting_;
 }
 
+std::uint64_t Crew::completed() const noexcept {
+  std::uint64_t total = retired_.completed.get();
+  forEach([&total](const Worker& worker) { total += worker.tally.completed.get(); });
+  return total;
+}
+
 void Crew::addTo(PoolStats& stats) const noexcept {
   stats.threads += onDuty_;
   stats.largestThreads += largest_;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <vector>
 
@@ -65,6 +66,9 @@ class Crew {
       }
     }
   }
+
+  /// The tasks that its workers have run, past and present.
+  [[nodiscard]] std::uint64_t completed() const noexcept;
 
   /// Adds the figures of its workers, past and present, and takes the coroutines that they are
   /// running from those that are `suspended`.

@@ -25,6 +25,9 @@ class Decision;
 ///  - A searcher that leaves for any other reason stops counting, then does as a producer does if
 ///    there is more. So a burst wakes the workers one after another.
 ///
+/// One sleeper may be a `Lookout`, whose sleep ends of itself. It stands in for a searcher while
+/// any worker is awake, and needs no last look, since it becomes a searcher when its watch is over.
+///
 /// Each step is sequentially consistent. test/model checks the argument. A member that takes a
 /// `Decision` needs the pool's mutex, which that proves.
 class IdleWorkers {
@@ -40,6 +43,13 @@ class IdleWorkers {
   explicit IdleWorkers(unsigned mostSpinners) noexcept : mostSpinners_(mostSpinners) {}
 
   [[nodiscard]] Count count() const noexcept { return {count_.load()}; }
+
+  /// Whether a task calls for a sleeper to be woken.
+  [[nodiscard]] bool needWaking() const noexcept {
+    const Count idle = count();
+    return idle.anySleeping() && !idle.anySearching() && idle.total() >= watchedCrew_.load();
+  }
+  [[nodiscard]] bool haveLookout() const noexcept { return watchedCrew_.load() != 0; }
 
   void beginSearch() noexcept { count_.fetch_add(searcher); }
   /// Returns who is left.
@@ -69,10 +79,21 @@ class IdleWorkers {
     count_.fetch_add(sleeper - searcher);
   }
 
+  /// The same for a lookout, over a `crew` of that size. It is the last to be woken.
+  void pushLookout(const Decision& locked, Worker& worker, std::size_t crew) noexcept {
+    ROTA_ASSERT(!haveLookout() && stack_.size() + 1 < crew);
+    push(locked, worker);
+    stack_.splice(stack_.begin(), stack_, stack_.iterator_to(worker));
+    watchedCrew_.store(crew);
+  }
+
   /// Turns a sleeper into a searcher. False if a waker already has, and will signal it.
   bool remove(const Decision& /*locked*/, Worker& worker) noexcept {
     if (!worker.is_linked()) {
       return false;
+    }
+    if (haveLookout() && &worker == &stack_.front()) {
+      watchedCrew_.store(0);
     }
     stack_.erase(stack_.iterator_to(worker));
     count_.fetch_sub(sleeper - searcher);
@@ -92,7 +113,7 @@ class IdleWorkers {
   /// Takes the newest sleeper out of the idle workers. It is never a searcher, so no producer can
   /// have relied on it. The caller must give it a task and signal it.
   [[nodiscard]] std::shared_ptr<Worker> hire(const Decision& /*locked*/) noexcept {
-    ROTA_ASSERT(!stack_.empty());
+    ROTA_ASSERT(!stack_.empty() && !haveLookout());
     Worker& worker = stack_.back();
     stack_.pop_back();
     count_.fetch_sub(sleeper);
@@ -106,6 +127,9 @@ class IdleWorkers {
 
   // Both counts in one word, so that a worker is never seen as neither.
   alignas(cacheLine) std::atomic<std::uint64_t> count_{0};
+  // Zero with no lookout, which clears it before it looks: either it sees a task, or the producer
+  // sees it gone.
+  std::atomic<std::size_t> watchedCrew_{0};
   alignas(cacheLine) boost::intrusive::list<Worker> stack_;
   const unsigned mostSpinners_;
   std::atomic<unsigned> spinners_{0};  // Only a limit on wasted CPU, so it orders nothing.

@@ -61,6 +61,9 @@ bool Shift::leavesTasksToOthers() noexcept {
 }
 
 bool Shift::runForWaiter(TaskControl& task) {
+  if (pool_.idle.haveLookout()) [[unlikely]] {
+    Decision(pool_).wakeOne();  // It counts on this worker, which is about to wait.
+  }
   {
     const Gate::Pass pass(pool_.run.consumers());
     if (leavesTasksToOthers()) {
@@ -93,6 +96,9 @@ bool Shift::runForWaiter(TaskControl& task) {
     if (rested == Rested::retired) {
       pool_.probe.mark(nullptr, Event::Kind::rests);
       break;
+    }
+    if (rested == Rested::toRestAgain) {
+      continue;
     }
     if (worker_.mailbox) {
       task = std::move(worker_.mailbox);
@@ -146,7 +152,7 @@ void Shift::endSearch() noexcept {
     if (pool_.growsFirst) {
       pool_.roomMade.notifyAll();
     }
-  } else if (pool_.work.hasTasks()) {
+  } else if (pool_.idle.needWaking() && pool_.work.hasTasks()) {
     pool_.work.announce();
   }
   recruiter_.passOn();
@@ -168,13 +174,13 @@ Shift::Rested Shift::rest() noexcept {
     return Rested::toSearch;
   }
   const bool hasChore = nap->takesChores && pool_.role.sideline->awaitChore(worker_);
-  if (!hasChore && sleep(nap->keepAlive)) {
+  if (!hasChore && sleep(nap->length)) {
     return Rested::toSearch;
   }
   chaos();
   if (Decision decision(pool_); pool_.idle.remove(decision, worker_)) {
-    if (hasChore) {
-      return Rested::forChore;
+    if (hasChore || nap->isWatch) {
+      return hasChore ? Rested::forChore : Rested::toRestAgain;
     }
     return tryRetire(decision, true) ? Rested::retired : Rested::toSearch;
   }
@@ -184,16 +190,21 @@ Shift::Rested Shift::rest() noexcept {
 
 /// Becomes a sleeper, unless the last look finds a reason not to.
 std::optional<Shift::Nap> Shift::lieDown(Decision& decision) noexcept {
+  const bool watches = shouldKeepWatch(decision);
   // Announce before the last look. Pairs with the count read in WorkSource::announce(): either we
   // see the new work, or its producer sees us.
-  pool_.idle.push(decision, worker_);
+  watches ? pool_.idle.pushLookout(decision, worker_, decision.crew().onDuty())
+          : pool_.idle.push(decision, worker_);
   chaos();
   const bool halted = pool_.run.isHalted(decision);
   // A purge may have taken the task that tryRetire() stayed for, and then it wakes nobody.
-  if ((!halted && pool_.work.hasTasks()) || pool_.isFinished(decision) ||
+  if ((!halted && !watches && pool_.work.hasTasks()) || pool_.isFinished(decision) ||
       pool_.work.forks().lastLook()) {
     pool_.idle.remove(decision, worker_);
     return std::nullopt;
+  }
+  if (watches) {
+    return Nap{.length = Lookout::watch, .isWatch = true};
   }
   if (pool_.stateChanged.hasWaiters() && pool_.isIdle(decision)) {
     decision.notify(pool_.stateChanged);
@@ -202,18 +213,29 @@ std::optional<Shift::Nap> Shift::lieDown(Decision& decision) noexcept {
     decision.notify(pool_.roomMade);
   }
   if (mayTimeOut(decision)) {
-    return Nap{.keepAlive = decision.crew().limits().keepAlive};
+    return Nap{.length = decision.crew().limits().keepAlive};
   }
   if (isSpare(decision)) {
     pool_.run.stayForHolds(decision);
   }
-  return Nap{.keepAlive = std::nullopt, .takesChores = !halted && pool_.role.sideline != nullptr};
+  return Nap{.length = std::nullopt, .takesChores = !halted && pool_.role.sideline != nullptr};
 }
 
-/// Returns true when signalled, and false if `keepAlive` passes first.
-bool Shift::sleep(std::optional<Duration> keepAlive) noexcept {
+/// Not if sleepers are handed their tasks, nor on a manual clock, where a watch might never end.
+bool Shift::shouldKeepWatch(const Decision& decision) noexcept {
   Timekeeper& time = keeperOf(*pool_.environment.clock);
-  const TimePoint deadline = keepAlive ? after(time.now(), *keepAlive) : never;
+  const Crew& crew = decision.crew();
+  return !pool_.growsFirst && time.activity() == nullptr && pool_.run.isRunning() &&
+         !pool_.run.isDiverted() && !pool_.idle.haveLookout() &&
+         pool_.idle.sleeping(decision) + 1 < crew.onDuty() &&
+         (lookout_.othersKeepUp(time.now(), crew.completed(), pool_.work.backlog().sizeAtMost()) ||
+          whim());
+}
+
+/// Returns true when signalled, and false if `length` passes first.
+bool Shift::sleep(std::optional<Duration> length) noexcept {
+  Timekeeper& time = keeperOf(*pool_.environment.clock);
+  const TimePoint deadline = length ? after(time.now(), *length) : never;
   while (!worker_.signalled.load(std::memory_order_acquire)) {
     if (deadline != never && time.now() >= deadline) {
       return false;

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "pool/fork_host.hpp"
+#include "pool/lookout.hpp"
 #include "pool/parts.hpp"
 #include "pool/runner.hpp"
 
@@ -40,9 +41,10 @@ class Shift {
   [[nodiscard]] const ForkHost& forkHost() noexcept;
 
  private:
-  enum class Rested { toSearch, forChore, retired };
+  enum class Rested { toSearch, toRestAgain, forChore, retired };
   struct Nap {
-    std::optional<Duration> keepAlive;
+    std::optional<Duration> length;  ///< Its keep-alive, or a watch.
+    bool isWatch = false;
     bool takesChores = false;
   };
 
@@ -54,7 +56,8 @@ class Shift {
   void endSearch() noexcept;
   Rested rest() noexcept;
   std::optional<Nap> lieDown(Decision& decision) noexcept;
-  bool sleep(std::optional<Duration> keepAlive) noexcept;
+  [[nodiscard]] bool shouldKeepWatch(const Decision& decision) noexcept;
+  bool sleep(std::optional<Duration> length) noexcept;
   [[nodiscard]] bool isSpare(const Decision& decision) const noexcept;
   [[nodiscard]] bool mayTimeOut(const Decision& decision) const noexcept;
   bool tryRetire(Decision& decision, bool timedOut) noexcept;
@@ -69,6 +72,7 @@ class Shift {
   StolenFork* stolen_ = nullptr;
   std::optional<ForkHost> forkHost_;
   Spinner spinner_;
+  Lookout lookout_;
   std::uint64_t completedAtLastSpin_ = 0;
   bool lastWasBare_ = false;  // The last task that it took had no control.
 };

@@ -17,7 +17,7 @@ bool WorkSource::offer(Task& task, bool pastCapacity) {
 }
 
 void WorkSource::announce() noexcept {
-  if (const auto idle = pool_.idle.count(); idle.anySleeping() && !idle.anySearching()) {
+  if (pool_.idle.needWaking()) {
     Decision(pool_).wakeOne();
   }
 }

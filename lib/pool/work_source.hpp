@@ -20,7 +20,8 @@ class WorkSource final : public TaskQueue {
 
   /// Inside the producers' gate. Moves from `task`, unless there is no room or it throws.
   [[nodiscard]] bool offer(Task& task, bool pastCapacity);
-  /// After a task was queued. Sees to it that an idle worker, if there is one, is searching.
+  /// After a task was queued. Sees to it that an idle worker, if there is one, is searching
+  /// or keeping watch.
   void announce() noexcept;
 
   /// Fails while the workers are diverted.

@@ -12,6 +12,7 @@
  *   TASKS        tasks, each from a thread of its own
  *   TIMER        the first of those is promised with hold(), and admitted later
  *   STANDS_IN    once, an idle worker wakes of itself and fires that timer if it is there
+ *   WATCHES      how many times an idle worker may keep watch, for any reason or none
  *   LONG_TASKS   a task may hold up its worker
  *   CANCELS      the timer is cancelled instead
  *   PURGE        a thread takes a task out of the queue
@@ -29,6 +30,8 @@
 #define LATE_START 9       /* place(): startForLateTask() */
 #define WAKE_AFTER_MOVE 10 /* announceWhatWasMoved(): waking a worker for the task */
 #define WAKE_TO_FINISH 11  /* announceWhatWasMoved(): waking one after shutdown, with no task */
+#define WATCH_ENDS 12      /* lieDown(): the length of a lookout's nap */
+#define CLEAR_WATCH 13     /* IdleWorkers::remove(): saying that the lookout has gone */
 
 #include "scenario.pml"
 #include "promise.pml"

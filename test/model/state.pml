@@ -47,9 +47,25 @@ inline pop() { /* Under the head's lock. Whoever has the task will run it or han
 /* IdleWorkers. Its two counts share a word, so one step may read or write both. */
 byte searching, sleeping, stack[MAXIMUM];
 bool linked[THREADS];
+bool watched; /* The worker at the bottom of the stack is a lookout. */
+byte watchesLeft = WATCHES;
+
+#define leaveStackAt(place) watched = watched && (place != 0 || WITHOUT == CLEAR_WATCH)
 
 inline idlePush() {
   signalled[me] = false; linked[me] = true; stack[sleeping] = me; sleeping++; searching--
+}
+
+inline idlePushAtBottom() {
+  d_step {
+    idlePush();
+    index = sleeping - 1;
+    do
+    :: index > 0 -> stack[index] = stack[index - 1]; index--
+    :: else -> break
+    od;
+    stack[0] = me
+  }
 }
 
 inline idleRemove() {
@@ -58,6 +74,7 @@ inline idleRemove() {
     :: stack[index] != me -> index++
     :: else -> break
     od;
+    leaveStackAt(index);
     do
     :: index + 1 < sleeping -> stack[index] = stack[index + 1]; index++
     :: else -> break
@@ -67,7 +84,8 @@ inline idleRemove() {
 }
 
 inline idleHire() { /* Into `toWake`. */
-  sleeping--; toWake = stack[sleeping] + 1; linked[toWake - 1] = false; stack[sleeping] = 0
+  sleeping--; toWake = stack[sleeping] + 1; linked[toWake - 1] = false; stack[sleeping] = 0;
+  leaveStackAt(sleeping)
 }
 
 /* Decision. Taking the mutex is one step with what follows, and letting go with what went before.
@@ -112,11 +130,11 @@ inline makeWakeUps() {
 }
 
 /* WorkSource::announce and Decision::wakeOne. If the first of their two looks says yes, only the
- * second counts. */
+ * second counts. A producer may rely on any lookout here, even if no worker is awake. */
 inline announce() {
   if
   :: atomic { !mutex && sleeping > 0 && searching == 0 -> wakeNewest() }; atomic { signalNext() }
-  :: sleeping == 0 || searching > 0
+  :: sleeping == 0 || searching > 0 || watched
   fi
 }
 

@@ -87,6 +87,18 @@ inline napForEver() {
   stayedForHolds = stayedForHolds || isSpare(); unlock()
 }
 
+/* rest() for a lookout, which takes no last look. Its watch always ends. */
+#define shouldKeepWatch() (watchesLeft > 0 && phase == RUNNING && !watched && sleeping + 1 < onDuty)
+
+inline keepWatch() {
+  atomic { !mutex && shouldKeepWatch() -> lock(); watchesLeft--; idlePushAtBottom() };
+  atomic { watched = true; unlock() };
+  if
+  :: atomic { !mutex && !linked[me] -> asleep = true }; goto rested
+  :: atomic { !mutex && linked[me] && WITHOUT != WATCH_ENDS -> idleRemove() }
+  fi
+}
+
 /* How a sleep will end is chosen as it begins. A keep-alive need never run out, so it cannot hide
  * a lost wake-up. Leaves `asleep` set if the worker must wait for its signal. */
 inline rest() {
@@ -138,6 +150,9 @@ inline endSearch() {
 inline search() {
   do
   :: take(true); break /* spinForTask. A poll that fails changes nothing. */
+#if WATCHES
+  :: keepWatch()
+#endif
   :: rest();
 rested:
      if

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <thread>
 
+#include "pool/lookout.hpp"
 #include "pool/support.hpp"
 #include "support/scale.hpp"
 
@@ -59,6 +60,41 @@ BOOST_AUTO_TEST_CASE(a_burst_wakes_every_sleeper) {
     BOOST_TEST(gate.awaitArrivals(6));
     gate.open();
   });
+}
+
+BOOST_AUTO_TEST_CASE(a_burst_at_the_end_of_a_stream_gets_every_worker) {
+  const Storm storm;  // In which a worker keeps watch over a slow stream too.
+  onEachQueue(WorkQueue::unbounded, [](WorkQueue queue) {
+    ThreadPoolExecutor pool({.corePoolSize = 3, .queue = queue});
+    for (int round = 0; round < 60; ++round) {
+      Gate gate;
+      for (int i = 0; i < round; ++i) {
+        pool.execute(nothing);
+      }
+      for (int i = 0; i < 3; ++i) {
+        pool.execute(gate.task());
+      }
+      const bool allCame = gate.awaitArrivals(3);
+      gate.open();
+      pool.awaitIdle();
+      BOOST_REQUIRE(allCame);
+    }
+  });
+}
+
+BOOST_AUTO_TEST_CASE(a_worker_keeps_watch_only_while_the_others_keep_up_with_a_stream) {
+  detail::Lookout lookout;
+  TimePoint now(1h);
+  std::uint64_t completed = 0;
+  const auto afterOneWatch = [&](std::uint64_t done, std::size_t backlog) {
+    return lookout.othersKeepUp(now += detail::Lookout::watch, completed += done, backlog);
+  };
+  BOOST_TEST(!afterOneWatch(1'000, 0));  // It has nothing to compare with yet.
+  BOOST_TEST(afterOneWatch(1'000, 0));
+  BOOST_TEST(afterOneWatch(1'000, 900));
+  BOOST_TEST(!afterOneWatch(1'000, 1'100));
+  BOOST_TEST(!afterOneWatch(200, 0));
+  BOOST_TEST(!afterOneWatch(0, 1));
 }
 
 BOOST_AUTO_TEST_CASE(the_most_recently_idle_worker_wakes_first) {
