@@ -16,7 +16,7 @@ class Timeout final : public Timer, public boost::enable_shared_from_this<Timeou
   Timeout(Node& node, Duration delay) : Timeout(node, delay, node.environment().clock) {}
   Timeout(Node& node, Duration delay, const std::shared_ptr<Clock>& clock)
       : Timer(after(clock->now(), delay)),
-        node_(node.self()),
+        node_(node.count().observe(node)),
         timers_(TimerThread::forTimeouts(clock)) {}
 
   /// Does nothing if `disarm` came first.

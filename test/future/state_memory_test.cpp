@@ -1,5 +1,7 @@
 #include <rota/future/detail/state_memory.hpp>
 
+#include <rota/future/promise.hpp>
+
 #include <boost/test/unit_test.hpp>
 
 #include <sys/mman.h>
@@ -9,6 +11,7 @@
 #include <cstring>
 #include <functional>
 #include <iterator>
+#include <memory>
 #include <set>
 #include <thread>
 #include <vector>
@@ -95,6 +98,23 @@ BOOST_AUTO_TEST_CASE(only_as_many_pages_are_kept_as_had_to_be_fetched_again,
   BOOST_TEST(pagesLeftByBurstOf(2 * SparePages::most) == SparePages::most);
   for (std::size_t left = SparePages::most; left > 0; --left) {
     unmapHugePage(spares.take());
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_last_future_frees_its_value_but_not_what_a_weak_reference_needs) {
+  for (const bool isObserved : {false, true}) {
+    const auto value = std::make_shared<int>();
+    boost::weak_ptr<Node> observer;
+    {
+      const auto future = rota::makeReadyFuture(value);
+      Node& node = *FutureAccess::stateOf(future);
+      if (isObserved) {
+        observer = node.count().observe(node);
+      }
+      BOOST_TEST(value.use_count() == 2);
+    }
+    BOOST_TEST(value.use_count() == 1);
+    BOOST_TEST(observer.expired());
   }
 }
 

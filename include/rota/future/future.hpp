@@ -51,6 +51,7 @@ class Future : public boost::future<T> {
       if constexpr (detail::mayBeLent<T>) {
         node->forsake();
       }
+      node->count().dropIfAlone(detail::statePointerOf<T>(*this));
     }
   }
 

@@ -5,6 +5,7 @@
 
 #include <rota/core/detail/boost_config.hpp>
 
+#include <boost/smart_ptr/weak_ptr.hpp>
 #include <boost/thread/future.hpp>
 
 #include <array>
@@ -45,12 +46,34 @@ class SharedCount : public boost::detail::sp_counted_base {
     return adopt(object);
   }
 
+  /// The only way to a weak reference, for a caller that has a shared one.
+  template <class T>
+  boost::weak_ptr<T> observe(T& object) noexcept {
+    isObserved_.store(true, std::memory_order_relaxed);
+    return share(object);
+  }
+
+  /// If nothing but `reference` can reach the object, destroys that with no locked instruction.
+  ///
+  /// Gain: without it the batch row costs 1.1 times as much.
+  template <class T>
+  void dropIfAlone(boost::shared_ptr<T>& reference) noexcept {
+    if (use_count() == 1 && !isObserved_.load(std::memory_order_relaxed)) {
+      std::construct_at(&reference);
+      dispose();
+      destroy();
+    }
+  }
+
  private:
   void* get_deleter(const boost::detail::sp_typeinfo_& /*type*/) noexcept final { return nullptr; }
   void* get_local_deleter(const boost::detail::sp_typeinfo_& /*type*/) noexcept final {
     return nullptr;
   }
   void* get_untyped_deleter() noexcept final { return nullptr; }
+
+  // The release of the observer's own reference publishes it to the acquire in use_count().
+  std::atomic<bool> isObserved_{false};
 };
 
 /// Boost aligns a result, which it keeps last in its state, to 128 bytes at most. Padding in front

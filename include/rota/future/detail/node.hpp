@@ -72,6 +72,7 @@ class Node : public TaskControl {
   /// The entry in that queue which would run it, or go on with it; null if there is none.
   [[nodiscard]] boost::shared_ptr<TaskControl> entryIn(const TaskQueue& queue) noexcept;
   [[nodiscard]] NodePtr self() noexcept { return count_->share(*this); }
+  [[nodiscard]] SharedCount& count() const noexcept { return *count_; }
   /// A reference that needs no storage, until `takeSelf` hands it over.
   void keepSelf() noexcept { count_->add_ref_copy(); }
   [[nodiscard]] NodePtr takeSelf() noexcept { return count_->adopt(*this); }
