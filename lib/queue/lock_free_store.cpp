@@ -9,11 +9,16 @@
 #include "core/gate.hpp"
 #include "core/mutex.hpp"
 #include "core/task_access.hpp"
+#include "queue/courtesy.hpp"
+#include "queue/node_arena.hpp"
 #include "queue/task_list.hpp"
 #include "queue/task_store.hpp"
 
 namespace rota::detail {
 namespace {
+
+constinit thread_local Courtesy asProducer;
+constinit thread_local Courtesy asConsumer;
 
 /// Tasks in the nodes of a `boost::lockfree::queue`, one cache line each.
 ///
@@ -23,46 +28,25 @@ namespace {
 class LockFreeStore final : public TaskStore {
  public:
   ~LockFreeStore() override {
-    for (Task task; pop(task);) {
+    for (Task task; take(task);) {
       task = nullptr;
     }
     delete queue_.load();
   }
 
+  // A producer gives way only to its own kind, as workers that wait for it would then stand idle.
   void push(Task& task) override {
-    if (!TaskAccess::movesAsBytes(task)) [[unlikely]] {
-      TaskAccess::box(task);
-    }
-    const TaskAccess::Bytes bytes = TaskAccess::disown(task);
-    try {
-      const Gate::Pass pass(producers_);
-      if (!queue_.load()->push(bytes)) {
-        throw std::bad_alloc();
-      }
-    } catch (...) {
-      TaskAccess::own(task, bytes);
-      throw;
-    }
-    chaos();
-    if (pushed_.fetch_add(1) % burst == 0 && size() >= burst) [[unlikely]] {
-      swollen_.store(true, std::memory_order_relaxed);
-    }
+    asProducer.call([this] { return pushed_.load(); },
+                    [&] {
+                      const bool isBare = controlOf(task) == nullptr;
+                      put(task);
+                      return isBare;
+                    });
   }
 
   bool pop(Task& task) noexcept override {
-    if (!popUndiverted(task)) {
-      const Lock lock(mutex_);
-      if (std::list<Task> next; front_.hasNext()) {
-        front_.popInto(next);
-        task = std::move(next.front());
-      } else {
-        pullInOrder(task);
-        diverted_.store(retired_ != nullptr);
-      }
-    }
-    if (task) {
-      popped_.fetch_add(1);
-    }
+    asConsumer.call([this] { return pushed_.load() + popped_.load(); },
+                    [&] { return take(task) && controlOf(task) == nullptr; });
     return static_cast<bool>(task);
   }
 
@@ -114,7 +98,46 @@ class LockFreeStore final : public TaskStore {
   }
 
  private:
-  using Queue = boost::lockfree::queue<TaskAccess::Bytes>;
+  using Queue =
+      boost::lockfree::queue<TaskAccess::Bytes,
+                             boost::lockfree::allocator<ArenaAllocator<TaskAccess::Bytes>>>;
+
+  void put(Task& task) {
+    if (!TaskAccess::movesAsBytes(task)) [[unlikely]] {
+      TaskAccess::box(task);
+    }
+    const TaskAccess::Bytes bytes = TaskAccess::disown(task);
+    try {
+      const Gate::Pass pass(producers_);
+      if (!queue_.load()->push(bytes)) {
+        throw std::bad_alloc();
+      }
+    } catch (...) {
+      TaskAccess::own(task, bytes);
+      throw;
+    }
+    chaos();
+    if (pushed_.fetch_add(1) % burst == 0 && size() >= burst) [[unlikely]] {
+      swollen_.store(true, std::memory_order_relaxed);
+    }
+  }
+
+  bool take(Task& task) noexcept {
+    if (!popUndiverted(task)) {
+      const Lock lock(mutex_);
+      if (std::list<Task> next; front_.hasNext()) {
+        front_.popInto(next);
+        task = std::move(next.front());
+      } else {
+        pullInOrder(task);
+        diverted_.store(retired_ != nullptr);
+      }
+    }
+    if (task) {
+      popped_.fetch_add(1);
+    }
+    return static_cast<bool>(task);
+  }
 
   static bool pull(Queue& queue, Task& task) noexcept {
     TaskAccess::Bytes bytes;  // NOLINT(*-member-init)

@@ -1,0 +1,35 @@
+#include "queue/courtesy.hpp"
+
+#include <utility>
+
+#include "core/spin.hpp"
+
+namespace rota::detail {
+
+void Courtesy::sample(Traffic traffic, FunctionRef<bool()> use) {
+  // Once could be an interrupt.
+  if (crowdedInARow_ >= 2 && spinningCanPay()) {
+    giveWay(traffic);
+  }
+  const auto began = std::chrono::steady_clock::now();
+  const bool counts = use();
+  const auto ended = std::chrono::steady_clock::now();
+  const auto period = (ended - std::exchange(lastSample_, ended)) / callsPerSample;
+  const std::uint64_t before = std::exchange(trafficThen_, traffic());
+  const bool hasRivals = trafficThen_ - before >= callsPerSample + callsPerSample / 2;
+  crowdedInARow_ = counts && hasRivals && ended - began > period / 2 ? crowdedInARow_ + 1 : 0;
+}
+
+void Courtesy::giveWay(Traffic traffic) noexcept {
+  constexpr unsigned looks = 16;
+  constexpr unsigned pausesPerLook = 256;
+  for (unsigned look = 0; look < looks; ++look) {
+    relax(pausesPerLook);
+    if (const std::uint64_t before = std::exchange(trafficThen_, traffic());
+        before == trafficThen_) {
+      return;
+    }
+  }
+}
+
+}  // namespace rota::detail
