@@ -4,6 +4,7 @@
 
 #include <array>
 #include <atomic>
+#include <deque>
 #include <memory>
 #include <numeric>
 #include <optional>
@@ -42,6 +43,16 @@ BOOST_AUTO_TEST_CASE(find_first_gives_the_lowest_position_or_the_end) {
       }
     }
   });
+}
+
+BOOST_AUTO_TEST_CASE(find_first_finds_a_lone_match_at_any_place_in_a_block) {
+  const std::vector<int> contiguous = upTo(300);
+  const std::deque<int> scattered(contiguous.begin(), contiguous.end());
+  for (int wanted = 0; wanted <= 300; ++wanted) {
+    const auto matches = [wanted](int n) { return n == wanted; };
+    BOOST_TEST(parallelFindFirst(contiguous, matches) - contiguous.begin() == wanted);
+    BOOST_TEST(parallelFindFirst(scattered, matches) - scattered.begin() == wanted);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(find_first_gives_no_iterator_into_a_temporary) {

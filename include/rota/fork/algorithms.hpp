@@ -116,18 +116,8 @@ template <class Range, class Predicate>
   } else {
     detail::requireCallable(predicate, "predicate");
     const detail::Elements<Range> elements(range);
-    const detail::Position found = detail::findLowest(elements.size(), [&](detail::Block block) {
-      detail::Position at = block.begin;
-      auto element = elements.at(at);
-      // Gain: with std::find_if, which is unrolled less, the find row costs 1.2 times as much.
-#pragma GCC unroll 16
-      for (; at != block.end; ++at, ++element) {
-        if (std::invoke(predicate, *element)) {
-          break;
-        }
-      }
-      return at;
-    });
+    const detail::Position found = detail::findLowest(
+        elements.size(), [&](detail::Block block) { return elements.find(block, predicate); });
     return std::ranges::borrowed_iterator_t<Range>(elements.at(found));
   }
 }

@@ -4,7 +4,9 @@
 
 #include <concepts>
 #include <cstdint>
+#include <functional>
 #include <iterator>
+#include <memory>
 #include <ranges>
 #include <type_traits>
 #include <utility>
@@ -47,7 +49,40 @@ class Elements {
     return {at(block.begin), at(block.end)};
   }
 
+  /// The first position in `block` whose element `predicate` accepts, or else the block's end.
+  ///
+  /// Gain: unrolled less, as `std::find_if` is, the find row costs 1.2 times as much, and without
+  /// the prefetch 1.3.
+  template <class Predicate>
+  [[nodiscard]] Position find(Block block, Predicate& predicate) const {
+    constexpr int run = 16;
+    Position position = block.begin;
+    Iterator element = at(position);
+    for (; block.end - position >= run; position += run, element += run) {
+      prefetchNextPage(element);
+#pragma GCC unroll 16
+      for (int offset = 0; offset < run; ++offset) {
+        if (std::invoke(predicate, element[offset])) {
+          return position + static_cast<Position>(offset);
+        }
+      }
+    }
+    for (; position != block.end && !std::invoke(predicate, *element); ++element) {
+      ++position;
+    }
+    return position;
+  }
+
  private:
+  /// The hardware's own prefetcher stops at the end of each page.
+  static void prefetchNextPage([[maybe_unused]] const Iterator& element) noexcept {
+    if constexpr (std::contiguous_iterator<Iterator>) {
+      constexpr std::uintptr_t page = 4096;
+      const auto address = reinterpret_cast<std::uintptr_t>(std::to_address(element));
+      __builtin_prefetch(reinterpret_cast<const void*>(address + page));  // NOLINT(*-int-to-ptr)
+    }
+  }
+
   const Iterator first_;
   const Position size_;
 };
