@@ -22,8 +22,9 @@ std::unique_ptr<Flow> Flow::make(Node& node, Flow* parent) {
   if (parent != nullptr) {
     return Coroutine::of(*parent).makeOperand(node);
   }
-  boost::intrusive_ptr<Family> family(new Family);
-  return std::make_unique<Coroutine>(node, std::move(family));
+  const Gap gap = Family::gapForNext();
+  boost::intrusive_ptr<Family> family(new (gap) Family);
+  return std::unique_ptr<Flow>(new (gap) Coroutine(node, std::move(family)));
 }
 
 void Flow::begin(Root root) {
@@ -67,7 +68,7 @@ Coroutine& Coroutine::running() noexcept {
 }
 
 std::unique_ptr<Flow> Coroutine::makeOperand(Node& node) const {
-  return std::make_unique<Coroutine>(node, family_);
+  return std::unique_ptr<Flow>(new (Gap::none) Coroutine(node, family_));
 }
 
 void Coroutine::adopt(Root root) noexcept {

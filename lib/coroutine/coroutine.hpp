@@ -15,7 +15,7 @@ namespace rota::detail {
 class Sleep;
 
 /// Runs a flow's frames inside its node's, and suspends them. `Family` says when.
-class Coroutine final : public Family::Member {
+class Coroutine final : public Family::Member, public Spaced {
  public:
   Coroutine(Node& node, boost::intrusive_ptr<Family> family) noexcept
       : Member(node), family_(std::move(family)) {}

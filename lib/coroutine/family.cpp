@@ -1,5 +1,6 @@
 #include "coroutine/family.hpp"
 
+#include <atomic>
 #include <iterator>
 #include <limits>
 #include <utility>
@@ -24,6 +25,9 @@ namespace {
 /// Operands that wake each other must not keep a worker for ever.
 constexpr unsigned mostTurns = 256;
 
+// Only a limit on wasted memory, so it orders nothing.
+alignas(cacheLine) constinit std::atomic<std::size_t> families{0};
+
 /// A task that `shutdownNow` has handed back belongs to whoever runs it.
 std::shared_ptr<ExecutorCore> executorFor(const Node& head) noexcept {
   const Pool* const pool = head.origin() ? head.origin()->workhorse().ownPool() : nullptr;
@@ -35,6 +39,19 @@ std::shared_ptr<ExecutorCore> executorFor(const Node& head) noexcept {
 }
 
 }  // namespace
+
+Family::Family() noexcept {
+  families.fetch_add(1, std::memory_order_relaxed);
+}
+
+Family::~Family() {
+  families.fetch_sub(1, std::memory_order_relaxed);
+}
+
+Gap Family::gapForNext() noexcept {
+  constexpr std::size_t many = 4096;
+  return families.load(std::memory_order_relaxed) < many ? Gap::wide : Gap::none;
+}
 
 Pool* Family::pool() const noexcept {
   return executor_ ? executor_->workhorse().ownPool() : nullptr;

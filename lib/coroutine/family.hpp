@@ -13,6 +13,7 @@
 #include <memory>
 
 #include "core/mutex.hpp"
+#include "coroutine/spaced.hpp"
 #include "coroutine/whereabouts.hpp"
 #include "pool/residents.hpp"
 
@@ -27,7 +28,7 @@ class TimerThread;
 /// family with no runner has the executor provide one.
 ///
 /// Each member keeps it alive. A million may be suspended at once, so the fields are packed.
-class Family final : public Resident, public boost::intrusive_ref_counter<Family> {
+class Family final : public Resident, public boost::intrusive_ref_counter<Family>, public Spaced {
  public:
   /// What a family knows of one of its coroutines.
   class Member : public Flow {
@@ -74,6 +75,14 @@ class Family final : public Resident, public boost::intrusive_ref_counter<Family
     boost::intrusive::list<WaitLink, boost::intrusive::constant_time_size<false>> waits_;
     Sleep* sleep_ = nullptr;
   };
+
+  Family() noexcept;
+  Family(const Family&) = delete;
+  Family& operator=(const Family&) = delete;
+  ~Family();
+
+  /// What a new one and its head can afford. Once there are many, memory matters more.
+  [[nodiscard]] static Gap gapForNext() noexcept;
 
   // For the runner.
 

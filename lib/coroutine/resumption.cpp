@@ -30,7 +30,7 @@ Resumption::Offer* Resumption::Offer::of(const Family& family) noexcept {
 }
 
 boost::shared_ptr<Resumption> Resumption::make(Family& family, Node& head) {
-  auto* const born = new Resumption(family, head);
+  auto* const born = new (Gap::wide) Resumption(family, head);
   boost::shared_ptr<Resumption> made = born->adopt(*born);
   made->markResumption();
   if (!head.name().empty() || head.priority() != 0) {

@@ -5,6 +5,8 @@
 
 #include <memory>
 
+#include "coroutine/spaced.hpp"
+
 namespace rota::detail {
 
 class Family;
@@ -13,7 +15,7 @@ class Family;
 /// the thread that drops it.
 ///
 /// Until it is claimed the family cannot end, so it keeps nothing alive.
-class Resumption final : public TaskControl, SharedCount {
+class Resumption final : public TaskControl, public Spaced, SharedCount {
  public:
   /// While it lives, this thread is offering a resumption of the family's.
   ///
