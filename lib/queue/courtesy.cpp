@@ -6,26 +6,28 @@
 
 namespace rota::detail {
 
-void Courtesy::sample(Traffic traffic, FunctionRef<bool()> use) {
+void Courtesy::sample(const Traffic& traffic, FunctionRef<bool()> use) {
+  const bool isSamePlace = std::exchange(whereThen_, traffic.where) == traffic.where;
   // Once could be an interrupt.
-  if (crowdedInARow_ >= 2 && spinningCanPay()) {
+  if (isSamePlace && crowdedInARow_ >= 2 && spinningCanPay()) {
     giveWay(traffic);
   }
   const auto began = std::chrono::steady_clock::now();
   const bool counts = use();
   const auto ended = std::chrono::steady_clock::now();
   const auto period = (ended - std::exchange(lastSample_, ended)) / callsPerSample;
-  const std::uint64_t before = std::exchange(trafficThen_, traffic());
-  const bool hasRivals = trafficThen_ - before >= callsPerSample + callsPerSample / 2;
+  const std::uint64_t before = std::exchange(trafficThen_, traffic.count());
+  const bool hasRivals =
+      isSamePlace && trafficThen_ - before >= callsPerSample + callsPerSample / 2;
   crowdedInARow_ = counts && hasRivals && ended - began > period / 2 ? crowdedInARow_ + 1 : 0;
 }
 
-void Courtesy::giveWay(Traffic traffic) noexcept {
+void Courtesy::giveWay(const Traffic& traffic) noexcept {
   constexpr unsigned looks = 16;
   constexpr unsigned pausesPerLook = 256;
   for (unsigned look = 0; look < looks; ++look) {
     relax(pausesPerLook);
-    if (const std::uint64_t before = std::exchange(trafficThen_, traffic());
+    if (const std::uint64_t before = std::exchange(trafficThen_, traffic.count());
         before == trafficThen_) {
       return;
     }

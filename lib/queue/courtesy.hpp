@@ -17,13 +17,15 @@ namespace rota::detail {
 /// Gain: without it the two execute rows on `lockFree()` cost 1.5 and 1.9 times as much.
 class Courtesy {
  public:
-  /// How many calls the thread and its rivals have made in all.
-  using Traffic = FunctionRef<std::uint64_t()>;
+  struct Traffic {
+    const void* where;                   ///< Only counts from one place can be compared.
+    FunctionRef<std::uint64_t()> count;  ///< The calls of the thread and its rivals so far.
+  };
 
   /// Calls `use`, which returns whether it moved a task with no future. Only those count, since
   /// the reader of a future would sit through the turn.
   template <class Use>
-  void call(Traffic traffic, const Use& use) {
+  void call(const Traffic& traffic, const Use& use) {
     if (++calls_ % callsPerSample != 0) [[likely]] {
       use();
     } else {
@@ -34,12 +36,13 @@ class Courtesy {
  private:
   static constexpr unsigned callsPerSample = 16;
 
-  void sample(Traffic traffic, FunctionRef<bool()> use);
-  void giveWay(Traffic traffic) noexcept;
+  void sample(const Traffic& traffic, FunctionRef<bool()> use);
+  void giveWay(const Traffic& traffic) noexcept;
 
   unsigned calls_ = 0;
   unsigned crowdedInARow_ = 0;
   std::chrono::steady_clock::time_point lastSample_;
+  const void* whereThen_ = nullptr;
   std::uint64_t trafficThen_ = 0;
 };
 

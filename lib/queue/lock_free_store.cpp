@@ -17,8 +17,7 @@
 namespace rota::detail {
 namespace {
 
-constinit thread_local Courtesy asProducer;
-constinit thread_local Courtesy asConsumer;
+constinit thread_local Courtesy courtesy;
 
 /// Tasks in the nodes of a `boost::lockfree::queue`, one cache line each.
 ///
@@ -36,17 +35,17 @@ class LockFreeStore final : public TaskStore {
 
   // A producer gives way only to its own kind, as workers that wait for it would then stand idle.
   void push(Task& task) override {
-    asProducer.call([this] { return pushed_.load(); },
-                    [&] {
-                      const bool isBare = controlOf(task) == nullptr;
-                      put(task);
-                      return isBare;
-                    });
+    const auto pushes = [this] { return pushed_.load(); };
+    courtesy.call({&pushed_, pushes}, [&] {
+      const bool isBare = controlOf(task) == nullptr;
+      put(task);
+      return isBare;
+    });
   }
 
   bool pop(Task& task) noexcept override {
-    asConsumer.call([this] { return pushed_.load() + popped_.load(); },
-                    [&] { return take(task) && controlOf(task) == nullptr; });
+    const auto calls = [this] { return pushed_.load() + popped_.load(); };
+    courtesy.call({&popped_, calls}, [&] { return take(task) && controlOf(task) == nullptr; });
     return static_cast<bool>(task);
   }
 
