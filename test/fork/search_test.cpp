@@ -50,8 +50,8 @@ BOOST_AUTO_TEST_CASE(find_first_finds_a_lone_match_at_any_place_in_a_block) {
   const std::deque<int> scattered(contiguous.begin(), contiguous.end());
   for (int wanted = 0; wanted <= 300; ++wanted) {
     const auto matches = [wanted](int n) { return n == wanted; };
-    BOOST_TEST(parallelFindFirst(contiguous, matches) - contiguous.begin() == wanted);
-    BOOST_TEST(parallelFindFirst(scattered, matches) - scattered.begin() == wanted);
+    BOOST_TEST((parallelFindFirst(contiguous, matches) - contiguous.begin()) == wanted);
+    BOOST_TEST((parallelFindFirst(scattered, matches) - scattered.begin()) == wanted);
   }
 }
 
