@@ -10,9 +10,11 @@
 namespace rota::detail {
 namespace {
 
+constexpr std::uint32_t usualRarity = 256;
+
 // Relaxed, so that the disturbance adds no ordering that could hide a race from a sanitizer.
 std::atomic<std::uint32_t> nextSeed{1};
-std::atomic<std::uint32_t> currentRarity{256};
+std::atomic<std::uint32_t> currentRarity{usualRarity};
 
 std::uint32_t roll(std::uint32_t sides) noexcept {
   thread_local std::minstd_rand random(nextSeed.fetch_add(1, std::memory_order_relaxed) *
@@ -29,11 +31,12 @@ void setChaos(std::uint32_t seed, std::uint32_t rarity) noexcept {
 
 bool whim() noexcept {
   const std::uint32_t rarity = currentRarity.load(std::memory_order_relaxed);
-  return rarity != 0 && roll(rarity) == 0;
+  return rarity != 0 && rarity < usualRarity && roll(rarity) == 0;
 }
 
 void chaos() noexcept {
-  if (!whim()) {
+  const std::uint32_t rarity = currentRarity.load(std::memory_order_relaxed);
+  if (rarity == 0 || roll(rarity) != 0) {
     return;
   }
   if (roll(4) == 0) {

@@ -10,7 +10,7 @@ namespace rota::detail {
 void chaos() noexcept;
 
 /// Marks a choice that is safe either way, but that only great speed would make. Test builds
-/// sometimes say yes.
+/// sometimes say yes, if they are more disturbed than usual.
 [[nodiscard]] bool whim() noexcept;
 
 /// Disturbs one point in `rarity`; zero disturbs none.

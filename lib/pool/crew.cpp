@@ -56,6 +56,14 @@ std::uint64_t Crew::completed() const noexcept {
   return total;
 }
 
+std::uint64_t Crew::longestRun() const noexcept {
+  std::uint64_t longest = 0;
+  forEach([&longest](const Worker& worker) {
+    longest = std::max(longest, worker.tally.completed.get() - worker.completedAtLastRest);
+  });
+  return longest;
+}
+
 void Crew::addTo(PoolStats& stats) const noexcept {
   stats.threads += onDuty_;
   stats.largestThreads += largest_;

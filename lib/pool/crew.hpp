@@ -69,6 +69,8 @@ class Crew {
 
   /// The tasks that its workers have run, past and present.
   [[nodiscard]] std::uint64_t completed() const noexcept;
+  /// The most that any one of them has run since it last lay down.
+  [[nodiscard]] std::uint64_t longestRun() const noexcept;
 
   /// Adds the figures of its workers, past and present, and takes the coroutines that they are
   /// running from those that are `suspended`.

@@ -20,6 +20,8 @@ namespace rota::detail {
 class Lookout {
  public:
   static constexpr std::chrono::microseconds watch{250};
+  /// Until some worker has run as many tasks without a rest, it is not worth reading the clock.
+  static constexpr std::uint64_t shortestStream = 128;
 
   /// Whether they have been running a stream since the last call, and would at that rate clear the
   /// `backlog` within a watch. `completed` counts their tasks so far.

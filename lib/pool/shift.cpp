@@ -97,9 +97,6 @@ bool Shift::runForWaiter(TaskControl& task) {
       pool_.probe.mark(nullptr, Event::Kind::rests);
       break;
     }
-    if (rested == Rested::toRestAgain) {
-      continue;
-    }
     if (worker_.mailbox) {
       task = std::move(worker_.mailbox);
       return true;  // It was hired, which ended its search.
@@ -170,26 +167,31 @@ Shift::Rested Shift::rest() noexcept {
     }
     nap = lieDown(decision);
   }
-  if (!nap) {
-    return Rested::toSearch;
-  }
-  const bool hasChore = nap->takesChores && pool_.role.sideline->awaitChore(worker_);
-  if (!hasChore && sleep(nap->length)) {
-    return Rested::toSearch;
-  }
-  chaos();
-  if (Decision decision(pool_); pool_.idle.remove(decision, worker_)) {
-    if (hasChore || nap->isWatch) {
-      return hasChore ? Rested::forChore : Rested::toRestAgain;
+  while (nap) {
+    const bool hasChore = nap->takesChores && pool_.role.sideline->awaitChore(worker_);
+    if (!hasChore && sleep(nap->length)) {
+      break;
     }
-    return tryRetire(decision, true) ? Rested::retired : Rested::toSearch;
+    chaos();
+    if (Decision decision(pool_); pool_.idle.remove(decision, worker_)) {
+      if (hasChore) {
+        return Rested::forChore;
+      }
+      if (!nap->isWatch) {
+        return tryRetire(decision, true) ? Rested::retired : Rested::toSearch;
+      }
+      nap = lieDown(decision);  // In the same decision, so that an idle pool stays so.
+      continue;
+    }
+    sleep(std::nullopt);  // A waker chose us just now, and may bring a task.
+    break;
   }
-  sleep(std::nullopt);  // A waker chose us just now, and may bring a task.
   return Rested::toSearch;
 }
 
 /// Becomes a sleeper, unless the last look finds a reason not to.
 std::optional<Shift::Nap> Shift::lieDown(Decision& decision) noexcept {
+  worker_.completedAtLastRest = worker_.tally.completed.get();
   const bool watches = shouldKeepWatch(decision);
   // Announce before the last look. Pairs with the count read in WorkSource::announce(): either we
   // see the new work, or its producer sees us.
@@ -221,15 +223,21 @@ std::optional<Shift::Nap> Shift::lieDown(Decision& decision) noexcept {
   return Nap{.length = std::nullopt, .takesChores = !halted && pool_.role.sideline != nullptr};
 }
 
-/// Not if sleepers are handed their tasks, nor on a manual clock, where a watch might never end.
+/// Not if sleepers are handed their tasks, or if a stream could keep overtaking one. Nor on a
+/// manual clock, where a watch might never end.
 bool Shift::shouldKeepWatch(const Decision& decision) noexcept {
   Timekeeper& time = keeperOf(*pool_.environment.clock);
+  const Backlog& backlog = pool_.work.backlog();
   const Crew& crew = decision.crew();
-  return !pool_.growsFirst && time.activity() == nullptr && pool_.run.isRunning() &&
-         !pool_.run.isDiverted() && !pool_.idle.haveLookout() &&
-         pool_.idle.sleeping(decision) + 1 < crew.onDuty() &&
-         (lookout_.othersKeepUp(time.now(), crew.completed(), pool_.work.backlog().sizeAtMost()) ||
-          whim());
+  if (pool_.growsFirst || !backlog.keepsOrder() || time.activity() != nullptr ||
+      !pool_.run.isRunning() || pool_.run.isDiverted() || pool_.idle.haveLookout() ||
+      pool_.idle.sleeping(decision) + 1 >= crew.onDuty()) {
+    return false;
+  }
+  return whim() ||
+         (crew.longestRun() >= Lookout::shortestStream &&
+          lookout_.othersKeepUp(time.now(), crew.completed() - worker_.tally.completed.get(),
+                                backlog.sizeAtMost()));
 }
 
 /// Returns true when signalled, and false if `length` passes first.

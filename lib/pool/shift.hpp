@@ -41,7 +41,7 @@ class Shift {
   [[nodiscard]] const ForkHost& forkHost() noexcept;
 
  private:
-  enum class Rested { toSearch, toRestAgain, forChore, retired };
+  enum class Rested { toSearch, forChore, retired };
   struct Nap {
     std::optional<Duration> length;  ///< Its keep-alive, or a watch.
     bool isWatch = false;

@@ -6,6 +6,7 @@
 #include <boost/intrusive/list_hook.hpp>
 
 #include <atomic>
+#include <cstdint>
 #include <memory>
 #include <string>
 
@@ -43,6 +44,7 @@ struct Worker : boost::intrusive::list_base_hook<>, std::enable_shared_from_this
   // Guarded by the pool's mutex, as is the hook for the idle stack.
   std::size_t index = 0;  ///< Its slot in the crew, for as long as it is there.
   boost::thread thread;
+  std::uint64_t completedAtLastRest = 0;
 
   // From the thread that starts or wakes the worker. The release in signal() publishes the mailbox,
   // and pairs with the acquire in Shift::sleep().

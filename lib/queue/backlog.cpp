@@ -36,6 +36,7 @@ bool isEvictable(const Task& task) {
 Backlog::Backlog(const WorkQueue& description, TaskQueue& identity)
     : identity_(identity),
       capacity_(description.capacity()),
+      keepsOrder_(description.kind() != WorkQueue::Kind::priority),
       store_(makeStore(description.kind())) {}
 
 bool Backlog::reserve(const Task& task, bool pastCapacity) noexcept {

@@ -54,6 +54,8 @@ class Backlog {
   }
   [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }
   [[nodiscard]] bool isBounded() const noexcept { return capacity_ != WorkQueue::unbounded; }
+  /// Whether tasks leave in the order that they came.
+  [[nodiscard]] bool keepsOrder() const noexcept { return keepsOrder_; }
 
   /// Visits the live tasks in running order, under a lock.
   void forEach(const TaskStore::Visitor& visit) const;
@@ -102,6 +104,7 @@ class Backlog {
 
   TaskQueue& identity_;
   const std::size_t capacity_;
+  const bool keepsOrder_;
   const std::unique_ptr<TaskStore> store_;
 
   // The live tasks of a bounded queue; an unbounded one spares its two ends this shared line.

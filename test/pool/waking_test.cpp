@@ -82,6 +82,20 @@ BOOST_AUTO_TEST_CASE(a_burst_at_the_end_of_a_stream_gets_every_worker) {
   });
 }
 
+BOOST_AUTO_TEST_CASE(a_watch_that_ends_leaves_an_idle_pool_idle) {
+  const Storm storm;
+  ThreadPoolExecutor pool({.corePoolSize = 2});
+  for (int round = 0; round < 100; ++round) {
+    pool.execute(nothing);
+    pool.execute(nothing);
+    pool.awaitIdle();
+    for (int look = 0; look < 20; ++look) {
+      detail::chaos();
+      BOOST_REQUIRE(pool.awaitIdle(0s));
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_worker_keeps_watch_only_while_the_others_keep_up_with_a_stream) {
   detail::Lookout lookout;
   TimePoint now(1h);
