@@ -22,6 +22,8 @@ class Courtesy {
     FunctionRef<std::uint64_t()> count;  ///< The calls of the thread and its rivals so far.
   };
 
+  Courtesy() noexcept = default;
+
   /// Calls `use`, which returns whether it moved a task with no future. Only those count, since
   /// the reader of a future would sit through the turn.
   template <class Use>

@@ -119,7 +119,7 @@ BOOST_AUTO_TEST_CASE(a_cancel_that_races_it_never_interrupts_the_next_coroutine)
   const auto bystander = one.submit(yieldForEver(strays, begun));
   for (int round = 1; round <= scaled(5'000, 1'000); ++round) {
     const auto victim = one.submit(yieldForEver(meant, begun));
-    BOOST_REQUIRE(begun.awaitArrivals(round + 1));
+    BOOST_REQUIRE(begun.awaitArrivals(static_cast<std::size_t>(round) + 1));
     victim.cancel();
     victim.awaitStopped();
   }
