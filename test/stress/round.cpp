@@ -18,6 +18,8 @@
 #endif
 
 #include "core/chaos.hpp"
+#include "platform/config.hpp"
+#include "platform/pages.hpp"
 #include "service/pool_core.hpp"
 #include "service/scheduler.hpp"
 #include "support/waiting.hpp"
@@ -28,8 +30,10 @@ namespace {
 constexpr double defaultSeconds = 11;
 // However slow the machine, enough to meet each kind of queue and each rejection policy twice.
 constexpr std::uint32_t fewestRounds = 14;
+// The slabs keep their last page. The fallback takes twice its size from the heap, to align it.
+constexpr std::size_t keptPageOnHeap = ROTA_LINUX ? 0 : 2 * detail::hugePageBytes;
 // Well above what the allocator keeps for its threads, and well below a soak's worth of any leak.
-constexpr std::size_t mostHeapGrowth = std::size_t{4} << 20;
+constexpr std::size_t mostHeapGrowth = (std::size_t{4} << 20) + keptPageOnHeap;
 
 template <class Number>
 Number setting(const char* name, Number otherwise) {
