@@ -1,5 +1,7 @@
 #include "stress/round.hpp"
 
+#include <rota/future/detail/state_memory.hpp>
+
 #include <boost/lexical_cast/try_lexical_convert.hpp>
 #include <boost/test/unit_test.hpp>
 
@@ -18,8 +20,6 @@
 #endif
 
 #include "core/chaos.hpp"
-#include "platform/config.hpp"
-#include "platform/pages.hpp"
 #include "service/pool_core.hpp"
 #include "service/scheduler.hpp"
 #include "support/waiting.hpp"
@@ -30,10 +30,8 @@ namespace {
 constexpr double defaultSeconds = 11;
 // However slow the machine, enough to meet each kind of queue and each rejection policy twice.
 constexpr std::uint32_t fewestRounds = 14;
-// The slabs keep their last page. The fallback takes twice its size from the heap, to align it.
-constexpr std::size_t keptPageOnHeap = ROTA_LINUX ? 0 : 2 * detail::hugePageBytes;
 // Well above what the allocator keeps for its threads, and well below a soak's worth of any leak.
-constexpr std::size_t mostHeapGrowth = (std::size_t{4} << 20) + keptPageOnHeap;
+constexpr std::size_t mostHeapGrowth = std::size_t{4} << 20;
 
 template <class Number>
 Number setting(const char* name, Number otherwise) {
@@ -174,6 +172,9 @@ void playRounds(int percent, void (*play)(Round&)) {
   const std::chrono::duration<double> share(setting("ROTA_STRESS_SECONDS", defaultSeconds) *
                                             percent / 100);
   const auto end = std::chrono::steady_clock::now() + share;
+  // The slabs keep their last page for good, and the portable fallback has that from the heap.
+  detail::returnSlabBlock(detail::takeSlabBlock(detail::largestSlabBlock),
+                          detail::largestSlabBlock);
   const std::size_t heapAtStart = heapInUse();
   std::uint32_t played = 0;
   for (; played < fewestRounds || std::chrono::steady_clock::now() < end; ++played) {
