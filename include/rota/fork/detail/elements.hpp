@@ -51,8 +51,8 @@ class Elements {
 
   /// The first position in `block` whose element `predicate` accepts, or else the block's end.
   ///
-  /// Gain: unrolled less, as `std::find_if` is, the find row costs 1.2 times as much, and without
-  /// the prefetch 1.3.
+  /// Gain: unrolled less, as `std::find_if` is, the find row costs 1.2 times as much. The
+  /// prefetch and the runs that carry it are together worth another 1.15 to 1.3.
   template <class Predicate>
   [[nodiscard]] Position find(Block block, Predicate& predicate) const {
     constexpr int run = 16;
