@@ -49,7 +49,7 @@ void TaskFrame::takeOverFlag() noexcept {
 }
 
 void TaskFrame::handBackFlag() noexcept {
-  std::optional<Lock<Mutex>> lock;
+  std::optional<Lock<BriefMutex>> lock;
   if (outerTarget_ != nullptr) {
     lock.emplace(thread_->mutex_);
   }

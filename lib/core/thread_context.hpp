@@ -63,7 +63,7 @@ class ThreadContext {
 
   // The frame that an interrupt of this thread would reach. Cancellers read it under the mutex, and
   // this thread writes it under the mutex whenever a canceller could know of any of its frames.
-  Mutex mutex_;
+  BriefMutex mutex_;
   TaskFrame* target_ = nullptr;
 };
 

@@ -5,6 +5,7 @@
 #include "core/assert.hpp"
 #include "core/chaos.hpp"
 #include "core/probe.hpp"
+#include "core/scope_exit.hpp"
 #include "fork/strand.hpp"
 #include "fork/tree.hpp"
 #include "pool/shift.hpp"
@@ -15,7 +16,9 @@ void ForkState::run() noexcept {
   ForkTree& tree = owner.tree();
   const Environment& environment = tree.origin().environment;
   const auto runHere = [&]() noexcept {
-    Strand strand(tree, this);
+    Strand strand(tree, &owner.entry().lineage);
+    tree.add(strand, *this);
+    const ScopeExit leave([&] { tree.remove(strand, *this); });
     if (strand.stopRequested()) {
       return;
     }

@@ -101,7 +101,7 @@ void growTree(FunctionRef<void(ForkChain&)> body, bool follows, TaskFrame* task)
                  .recruiter = host != nullptr ? &host->recruiter : nullptr,
                  .interruptible =
                      follows && (thread == nullptr || boost::this_thread::interruption_enabled())});
-  Strand root(tree, nullptr);
+  Strand& root = tree.root();
   chaos();
   const Posting posting(tree, host, task);
   if (root.stopRequested()) {  // A stop that came before has not found the tree.

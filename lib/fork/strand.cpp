@@ -66,20 +66,17 @@ void ForkChain::rethrowInterrupt() {
   throw;
 }
 
-Strand::Strand(ForkTree& tree, ForkState* stolen) noexcept
+Strand::Strand(ForkTree& tree, const Lineage* parent) noexcept
     : ForkChain(stackLowMark()),
       tree_(tree),
-      stolen_(stolen),
       exceptionsAtStart_(std::uncaught_exceptions()),
       frame_(tree.origin().taskStop, tree.origin().environment, tree.origin().interruptible, this),
-      entry_(*this, stolen != nullptr ? &stolen->owner.entry().lineage : nullptr) {
+      entry_(*this, parent) {
   top_ = &entry_.tail.base();
-  tree_.add(*this, stolen_);
 }
 
 Strand::~Strand() {
   ROTA_ASSERT(top_ == &entry_.tail.base());
-  tree_.remove(*this, stolen_);
 }
 
 bool Strand::stopRequested() noexcept {

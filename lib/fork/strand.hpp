@@ -39,8 +39,8 @@ class Strand final : public ForkChain {
     Strand* nextToStop = nullptr;
   };
 
-  /// `stolen` is null for the root.
-  Strand(ForkTree& tree, ForkState* stolen) noexcept;
+  /// `parent` is null for the root, and for a thief is that of the fork's owner.
+  Strand(ForkTree& tree, const Lineage* parent) noexcept;
   ~Strand();
 
   /// Null outside a fork.
@@ -91,7 +91,6 @@ class Strand final : public ForkChain {
   void callOnNewStack(FunctionRef<void(ForkChain&)> body);
 
   ForkTree& tree_;
-  ForkState* const stolen_;
   const int exceptionsAtStart_;
   const std::uint32_t thread_ = numberOfThisThread();
   Fencing fencing_{fences_};

@@ -30,9 +30,13 @@ ForkTree::ForkTree(const ForkOrigin& origin)
     : origin_(origin),
       context_(origin.environment.decorate && origin.recruiter != nullptr
                    ? std::make_unique<Context>(origin.environment)
-                   : nullptr) {}
+                   : nullptr),
+      root_(*this, nullptr) {
+  running_.push_back(root_.entry());
+}
 
 ForkTree::~ForkTree() {
+  running_.erase(running_.iterator_to(root_.entry()));
   ROTA_ASSERT(running_.empty() && sleepers_.empty());
 }
 
@@ -72,25 +76,19 @@ void ForkTree::askForNews() noexcept {
   }
 }
 
-void ForkTree::add(Strand& strand, ForkState* stolen) noexcept {
+void ForkTree::add(Strand& thief, ForkState& stolen) noexcept {
   const Lock lock(mutex_);
-  running_.push_back(strand.entry());
-  if (stolen == nullptr) {
-    root_ = &strand;
-    return;
-  }
-  stolen->thief = &strand;
-  if (stolen->isStopped) {
-    strand.beginStop();
+  running_.push_back(thief.entry());
+  stolen.thief = &thief;
+  if (stolen.isStopped) {
+    thief.beginStop();
   }
 }
 
-void ForkTree::remove(Strand& strand, ForkState* stolen) noexcept {
+void ForkTree::remove(Strand& thief, ForkState& stolen) noexcept {
   const Lock lock(mutex_);
-  running_.erase(running_.iterator_to(strand.entry()));
-  if (stolen != nullptr) {
-    stolen->thief = nullptr;
-  }
+  running_.erase(running_.iterator_to(thief.entry()));
+  stolen.thief = nullptr;
 }
 
 bool ForkTree::callForHelp(Strand& strand) noexcept {
@@ -212,7 +210,7 @@ void ForkTree::stopCall(Fork& start) noexcept {
 
 void ForkTree::taskStopped() noexcept {
   const Lock lock(mutex_);
-  stop(root_->entry().tail.base(), nullptr, firedFromOutside_);
+  stop(root_.entry().tail.base(), nullptr, firedFromOutside_);
 }
 
 void ForkTree::poolStopped() noexcept {

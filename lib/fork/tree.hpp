@@ -61,13 +61,14 @@ class ForkTree final : public ForkSource, public StopFollower {
     std::exception_ptr error;
   };
 
-  /// Throws what `decorate` throws.
+  /// Opens the root's strand on the calling thread. Throws what `decorate` throws.
   explicit ForkTree(const ForkOrigin& origin);
   ForkTree(const ForkTree&) = delete;
   ForkTree& operator=(const ForkTree&) = delete;
   ~ForkTree();
 
   [[nodiscard]] const ForkOrigin& origin() const noexcept { return origin_; }
+  [[nodiscard]] Strand& root() noexcept { return root_; }
 
   // For the pool's idle workers.
 
@@ -77,8 +78,8 @@ class ForkTree final : public ForkSource, public StopFollower {
 
   // For a strand.
 
-  void add(Strand& strand, ForkState* stolen) noexcept;
-  void remove(Strand& strand, ForkState* stolen) noexcept;
+  void add(Strand& thief, ForkState& stolen) noexcept;
+  void remove(Strand& thief, ForkState& stolen) noexcept;
   /// After a fork and a fence. Returns whether anyone may want to hear of the next.
   [[nodiscard]] bool callForHelp(Strand& strand) noexcept;
   void relaxFences(Strand& strand) noexcept;
@@ -105,7 +106,6 @@ class ForkTree final : public ForkSource, public StopFollower {
   /// Keeps the first error of a fork that was stolen, and stops both its sides.
   void fail(Fork& stolen, std::exception_ptr error) noexcept;
   void stopCall(Fork& start) noexcept;
-  /// While the root's strand lives.
   void taskStopped() noexcept override;
   void poolStopped() noexcept override;
 
@@ -124,11 +124,11 @@ class ForkTree final : public ForkSource, public StopFollower {
   /// All but the strands that are joining, which have nothing to steal and may be very many.
   List<Strand::Entry> running_ ROTA_GUARDED_BY(mutex_);
   List<Sleeper> sleepers_ ROTA_GUARDED_BY(mutex_);
-  Strand* root_ ROTA_GUARDED_BY(mutex_) = nullptr;
   ForkTokens firedFromOutside_ ROTA_GUARDED_BY(mutex_);  // Kept until no lock is held.
   std::unique_ptr<Context> context_ ROTA_GUARDED_BY(mutex_);
   // Written under the lock, before the sleeper asks for news. Pairs with Strand::announce().
   std::atomic<bool> hasSleepers_{false};
+  Strand root_;  // Last, as the user's code that the others call must run outside its frame.
 };
 
 }  // namespace rota::detail
