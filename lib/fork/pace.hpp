@@ -3,51 +3,60 @@
 #include <rota/fork/detail/call.hpp>
 
 #include <algorithm>
-#include <chrono>
+#include <cstddef>
+#include <cstdint>
+
+#include "platform/processor.hpp"
 
 namespace rota::detail {
 
 /// How many elements one thread of a loop takes at a time: one while they are slow, so that others
 /// can take the next, and many while they are quick, so that dealing costs next to nothing.
+///
+/// Gain: timed by `steady_clock`, the small loop costs 1.2 times as much.
 class Pace {
  public:
-  /// Quick elements may be followed by slow ones, so no block is much of the loop's `size`.
-  Pace(Position size, Grain grain) noexcept
-      : longest_(grain == Grain::single ? 1 : std::clamp<Position>(size / 8, 1, longestEver)) {
-    if (longest_ > 1) {
-      lastLook_ = std::chrono::steady_clock::now();
-    }
+  /// Quick elements may be followed by slow ones, so no block is over half of one thread's share,
+  /// unless many threads make that too short to be worth dealing.
+  [[nodiscard]] static Position longestBlock(Position size, std::size_t threads) noexcept {
+    constexpr Position longestEver = 524'288;
+    const Position worthDealing = std::clamp<Position>(size / 8, 1, 128);
+    return std::clamp<Position>(size / (2 * threads), worthDealing, longestEver);
   }
+
+  explicit Pace(Position longest) noexcept
+      : longest_(longest), start_(longest > 1 ? cycleCount() : 0), lastLook_(start_) {}
 
   [[nodiscard]] Position blockSize() const noexcept { return std::min(untilNextLook_, longest_); }
 
   void count(Block done) noexcept {
     sinceLastLook_ += done.size();
     if (longest_ > 1 && sinceLastLook_ >= untilNextLook_) {
-      lookAtClock();
+      look();
     }
   }
 
  private:
-  static constexpr Position longestEver = 65'536;
-  // About what waking a thief takes, so that a finer split would gain nothing.
-  static constexpr Position nanosecondsBetweenLooks = 20'000;
-  static constexpr Position mostGrowth = 32;
+  // In cycles. The shorter is about what waking a thief takes, so a finer split would gain nothing.
+  static constexpr std::uint64_t shortestSpell = 60'000;
+  static constexpr std::uint64_t longestSpell = 8 * shortestSpell;
+  static constexpr std::uint64_t mostGrowth = 32;
 
-  void lookAtClock() noexcept {
-    const auto now = std::chrono::steady_clock::now();
-    const auto passed = static_cast<Position>(std::chrono::nanoseconds(now - lastLook_).count());
-    const Position fitting = sinceLastLook_ * nanosecondsBetweenLooks /
-                             std::max(passed, nanosecondsBetweenLooks / mostGrowth);
+  /// A loop that has lasted can afford longer blocks, which keep the hardware's prefetcher going.
+  void look() noexcept {
+    const std::uint64_t now = cycleCount();
+    const std::uint64_t spell = std::clamp((now - start_) / 8, shortestSpell, longestSpell);
+    const Position fitting = sinceLastLook_ * spell / std::max(now - lastLook_, spell / mostGrowth);
     untilNextLook_ = std::max<Position>(fitting, 1);
     sinceLastLook_ = 0;
     lastLook_ = now;
   }
 
   const Position longest_;
+  const std::uint64_t start_;
+  std::uint64_t lastLook_;
   Position untilNextLook_ = 1;
   Position sinceLastLook_ = 0;
-  std::chrono::steady_clock::time_point lastLook_;
 };
 
 }  // namespace rota::detail

@@ -7,6 +7,7 @@
 #include "core/assert.hpp"
 #include "fork/dealer.hpp"
 #include "fork/pace.hpp"
+#include "fork/tree.hpp"
 
 namespace rota::detail {
 namespace {
@@ -26,7 +27,16 @@ class Sweep {
 
  private:
   Sweep(Call& call, Dealer& dealer, Position size, Grain grain, Visit visit) noexcept
-      : call_(call), dealer_(dealer), size_(size), grain_(grain), visit_(visit) {}
+      : call_(call),
+        dealer_(dealer),
+        size_(size),
+        longestBlock_(grain == Grain::single ? 1 : Pace::longestBlock(size, threadsAtHand())),
+        visit_(visit) {}
+
+  static std::size_t threadsAtHand() noexcept {
+    const Recruiter* const recruiter = Strand::current()->tree().origin().recruiter;
+    return recruiter != nullptr ? recruiter->threads() : 1;
+  }
 
   struct Invitation : Fork {
     explicit Invitation(const Sweep& to) noexcept : Fork(&accept), sweep(to) {}
@@ -38,7 +48,7 @@ class Sweep {
   void joinIn() const {
     ForkChain& chain = ForkChain::current();
     const auto goesOn = [&] { return !call_.isOver() && !chain.isStopping(); };
-    Pace pace(size_, grain_);
+    Pace pace(longestBlock_);
     Dealer::Hand hand;
     if (!dealer_.deal(hand, goesOn() ? pace.blockSize() : 0)) {
       return;
@@ -79,7 +89,7 @@ class Sweep {
   Call& call_;
   Dealer& dealer_;
   const Position size_;
-  const Grain grain_;
+  const Position longestBlock_;
   const Visit visit_;
 };
 

@@ -33,7 +33,9 @@ PoolParts::PoolParts(ExecutorCore& executor, ThreadPoolOptions& options, PoolRol
                   .probe = &probe},
       idle(halfTheProcessors()),
       work(*this, executor, options.queue),
-      crew_(Limits::from(options), growsFirst) {}
+      crew_(Limits::from(options), growsFirst) {
+  Decision(*this).publish();
+}
 
 bool PoolParts::isFinished(const Decision& locked) const noexcept {
   if (run.phase() >= Phase::stop) {
@@ -65,7 +67,7 @@ void Decision::publish(std::size_t leaving) noexcept {
   const std::size_t workers = crew().onDuty() - leaving;
   pool_.run.setFlags(*this, workers >= std::max<std::size_t>(crew().threadsBeforeQueueing(), 1),
                      workers > crew().limits().maximum);
-  pool_.run.setRoomForThieves(*this, workers < crew().threadsForForks());
+  pool_.run.setThreadsForForks(*this, workers, crew().threadsForForks());
 }
 
 bool Decision::wakeThief() noexcept {

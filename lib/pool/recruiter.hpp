@@ -13,6 +13,8 @@ class Recruiter {
   Recruiter(PoolParts& pool, Starter& starter) noexcept : pool_(pool), starter_(starter) {}
 
   [[nodiscard]] PoolParts& pool() const noexcept { return pool_; }
+  /// How many threads may come to share in a call, its caller included.
+  [[nodiscard]] std::size_t threads() const noexcept { return pool_.run.threadsForForks(); }
 
   /// After a fork was made, and a fence. Returns false if there was nobody to be had; whoever
   /// changes that then takes a `ForkBoard::lastLook`.

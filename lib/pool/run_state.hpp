@@ -72,8 +72,14 @@ class RunState {
   }
   /// Whether a fork may be worth a new thread. It only spares the asker a `Decision`.
   [[nodiscard]] bool hasRoomForThieves() const noexcept { return roomForThieves_.load(); }
-  void setRoomForThieves(const Decision& /*locked*/, bool room) noexcept {
-    roomForThieves_.store(room);
+  /// The crew's figure, and at least one. It only sizes a loop's blocks, so it orders nothing.
+  [[nodiscard]] std::size_t threadsForForks() const noexcept {
+    return threadsForForks_.load(std::memory_order_relaxed);
+  }
+  void setThreadsForForks(const Decision& /*locked*/, std::size_t workers,
+                          std::size_t wanted) noexcept {
+    roomForThieves_.store(workers < wanted);
+    threadsForForks_.store(std::max<std::size_t>(wanted, 1), std::memory_order_relaxed);
   }
   void setFlags(const Decision& locked, bool fullyStaffed, bool overstaffed) noexcept {
     open_.store(isRunning() && fullyStaffed);
@@ -110,6 +116,7 @@ class RunState {
   std::atomic<bool> open_{false};
   std::atomic<bool> diverted_{false};
   std::atomic<bool> roomForThieves_{true};
+  std::atomic<std::size_t> threadsForForks_{1};
 
   Gate producers_;
   Gate consumers_;

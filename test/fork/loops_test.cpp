@@ -116,6 +116,26 @@ BOOST_AUTO_TEST_CASE(a_slow_element_does_not_hold_up_the_rest_of_a_long_loop) {
   });
 }
 
+BOOST_AUTO_TEST_CASE(a_slow_element_after_quick_ones_holds_up_at_most_half_of_a_workers_share) {
+  constexpr int size = 4096;
+  constexpr int slow = 1100;  // Early in its block, however long that is.
+  for (const int workers : {2, 8}) {
+    onWorkers(workers, [workers] {
+      const int halfShare = size / (2 * workers);
+      for (int round = 0; round < 20; ++round) {
+        std::atomic<int> beyond = 0;
+        parallelFor(0, size, [&](int index) {
+          if (index == slow) {
+            waitUntil([&] { return beyond == size - slow - halfShare; });
+          } else if (index >= slow + halfShare) {
+            ++beyond;
+          }
+        });
+      }
+    });
+  }
+}
+
 BOOST_AUTO_TEST_CASE(loops_nest) {
   everywhere([] {
     std::atomic<int> sum = 0;
