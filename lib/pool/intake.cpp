@@ -231,7 +231,7 @@ void Intake::startForLateTask(std::size_t changesSeen) noexcept {
 }
 
 Hold Intake::holdIfOpen() noexcept {
-  if (pool_.birth.forked() || !pool_.run.isOpen(std::memory_order_relaxed)) [[unlikely]] {
+  if (!isOpen()) [[unlikely]] {
     return {};
   }
   const Gate::Pass pass(pool_.run.producers());

@@ -29,6 +29,10 @@ class Intake {
   /// Tries every way, and moves from `task` unless it is refused. The caller keeps the pool alive.
   [[nodiscard]] Refusal place(Task& task, Admission how);
 
+  /// Whether it takes tasks and is fully staffed, as it was a moment ago.
+  [[nodiscard]] bool isOpen() const noexcept {
+    return !pool_.birth.forked() && pool_.run.isOpen(std::memory_order_relaxed);
+  }
   /// The usual way to a hold, which takes no lock. None if the caller needs `takeHold`.
   [[nodiscard]] Hold holdIfOpen() noexcept;
 

@@ -6,14 +6,14 @@
 namespace rota::detail {
 
 [[gnu::noinline]] void DelayedTask::fire() noexcept {
-  const Hold untilQueued = std::move(hold);
   // Refused only after shutdownNow, when dropping the ticket cancels the task.
   Task ticket = asTask();
   dispatch(node(), *node().origin(), ticket, Admission::alreadyAccepted);
 }
 
-[[gnu::flatten]] void DelayedTask::disarm() noexcept {
-  Scheduler::of(node()).disarm(*this);
+[[gnu::flatten]] NodePtr DelayedTask::disarm(Node& self) noexcept {
+  TimerPtr taken = Scheduler::of(self).disarm(*this);
+  return taken ? NodePtr(std::move(taken), &self) : nullptr;
 }
 
 std::chrono::nanoseconds delayOf(const Node* node) {

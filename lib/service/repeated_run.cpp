@@ -52,7 +52,6 @@ RunPtr RepeatedRun::make(Job& job, std::shared_ptr<RepeatedBody> body, Timing ti
 }
 
 void RepeatedRun::fire() noexcept {
-  const Hold untilQueued = std::move(hold);
   if (timing_.due.line == Deadline::Line::wall && !timing_.due.isDue(*job_->environment().clock)) {
     job_->desk().withdraw(*this).carryOut();  // The clock has been set back.
     return;

@@ -71,10 +71,15 @@ TimePoint ScheduledExecutorService::deadlineAfter(Duration delay) const {
 /// costs 1.1 times as much.
 [[gnu::flatten]] void ScheduledExecutorService::accept(boost::shared_ptr<detail::DelayedTask> task,
                                                        bool mayBeDue) {
-  detail::Scheduler& scheduler = detail::Scheduler::of(task->node());
-  if (detail::Hold hold = scheduler.holdFor(task->node())) {
-    scheduler.pool().probe().mark(&task->node(), detail::Event::Kind::scheduled);
-    scheduler.arm(std::move(task), std::move(hold), mayBeDue);
+  detail::Node& node = task->node();
+  detail::Scheduler& scheduler = detail::Scheduler::of(node);
+  detail::TimerPtr timer = std::move(task);
+  if (!mayBeDue && scheduler.armBesideOthers(timer)) {
+    return;
+  }
+  if (detail::Hold hold = scheduler.holdFor(node)) {
+    scheduler.pool().probe().mark(&node, detail::Event::Kind::scheduled);
+    scheduler.arm(std::move(timer), std::move(hold), mayBeDue);
   }
 }
 

@@ -36,10 +36,9 @@ Hold Scheduler::holdFor(Node& node) {
   return hold;
 }
 
-void Scheduler::arm(boost::shared_ptr<ScheduledTimer> timer, Hold hold, bool mayBeDue) {
-  ROTA_ASSERT(hold && !timer->hold);
-  ScheduledTimer& armed = *timer;
-  armed.hold = std::move(hold);
+void Scheduler::arm(TimerPtr timer, Hold hold, bool mayBeDue) {
+  ROTA_ASSERT(hold);
+  auto& armed = static_cast<ScheduledTimer&>(*timer);
   // Queued here and now, it comes before whatever the caller submits next. But it must not overtake
   // a timer that fell due before it.
   if (mayBeDue && isDue(armed) && survives(armed) && timers_->firedIfCaughtUp()) {
@@ -47,27 +46,27 @@ void Scheduler::arm(boost::shared_ptr<ScheduledTimer> timer, Hold hold, bool may
     armed.fire();
     return;
   }
-  bool added = false;
-  {
-    const ScopeExit releaseUnlessAdded([&] {
-      if (!added) {
-        armed.hold = {};
-      }
-    });
-    chaos();
-    added = timers_->add(std::move(timer));
-  }
-  if (!added || !survives(armed)) {
+  chaos();
+  if (!timers_->add(std::move(timer), std::move(hold)) || !survives(armed)) {
     armed.cancelUnfired();
   }
 }
 
-bool Scheduler::disarm(ScheduledTimer& timer) noexcept {
-  const bool pending = timers_->remove(timer);
-  if (pending) {
-    timer.hold = {};
+bool Scheduler::armBesideOthers(TimerPtr& timer) {
+  auto& armed = static_cast<ScheduledTimer&>(*timer);
+  // A trace must hear of a task once it is accepted and before it can fire, which only a hold
+  // allows.
+  if (!pool_.intake().isOpen() || pool_.probe().isTraced()) {
+    return false;
   }
-  return pending;
+  chaos();
+  if (!timers_->addBesideOthers(timer)) {
+    return false;
+  }
+  if (!survives(armed)) {
+    armed.cancelUnfired();
+  }
+  return true;
 }
 
 std::optional<std::vector<JobInfo>> Scheduler::jobs() const {
@@ -120,15 +119,8 @@ void Scheduler::cancelWhatDoesNotSurvive() noexcept {
   while (const NodePtr job = jobsSurvive() ? nullptr : jobs_.firstGoingOn()) {
     job->cancel(pool_.phase() >= Phase::stop);  // Its run may be on another executor.
   }
-  timers_->sweep(
-      [this](Timer& timer) {
-        return !timer.isReusable() && !survives(static_cast<ScheduledTimer&>(timer));
-      },
-      [](Timer& timer) {
-        auto& unwanted = static_cast<ScheduledTimer&>(timer);
-        unwanted.hold = {};
-        unwanted.cancelUnfired();
-      });
+  timers_->sweep([this](Timer& timer) { return !survives(static_cast<ScheduledTimer&>(timer)); },
+                 [](Timer& timer) { static_cast<ScheduledTimer&>(timer).cancelUnfired(); });
 }
 
 void Scheduler::shutdown() {

@@ -19,9 +19,9 @@ namespace rota::detail {
 /// Contains a pool, and a timer thread that queues tasks there as they fall due, unless an idle
 /// worker does so first.
 ///
-/// Each pending timer and each job has a `Hold` on the pool, which so keeps a worker for them and
-/// outlasts `shutdown()` until they are gone. A timer's hold goes before its task is cancelled,
-/// since the captures may wait for the pool to terminate.
+/// The pending timers share a `Hold` on the pool and each job has one, so it keeps a worker for
+/// them and outlasts `shutdown()` until they are gone. A timer's share goes before its task is
+/// cancelled, since the captures may wait for the pool to terminate.
 class Scheduler final : public ServiceCore, Figures, Sideline {
  public:
   /// `inOrder` is the pool's role.
@@ -40,9 +40,14 @@ class Scheduler final : public ServiceCore, Figures, Sideline {
   [[nodiscard]] Hold holdFor(Node& node);
   /// `mayBeDue` is false if the caller has just seen that it is not, which spares a clock read. The
   /// caller keeps a reference to the timer.
-  void arm(boost::shared_ptr<ScheduledTimer> timer, Hold hold, bool mayBeDue = true);
-  /// Returns false if the timer was not pending.
-  bool disarm(ScheduledTimer& timer) noexcept;
+  void arm(TimerPtr timer, Hold hold, bool mayBeDue = true);
+  /// The usual way for one that is not due, which needs no hold of its own. Moves from `timer`
+  /// unless it returns false, when the caller needs `arm`.
+  ///
+  /// Gain: without this and `selfToCancel`, the timers row costs 1.1 times as much.
+  [[nodiscard]] bool armBesideOthers(TimerPtr& timer);
+  /// Null if the timer was not pending.
+  TimerPtr disarm(ScheduledTimer& timer) noexcept { return timers_->remove(timer); }
 
   [[nodiscard]] bool keepsDelayed() const noexcept { return keepsDelayed_.load(); }
   [[nodiscard]] bool keepsJobs() const noexcept { return keepsJobs_.load(); }

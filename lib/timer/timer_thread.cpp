@@ -22,17 +22,20 @@ TimerThread::~TimerThread() {
   }
 }
 
-bool TimerThread::add(TimerPtr timer) {
+bool TimerThread::insert(TimerPtr& timer, Hold* hold) {
   if (timer->deadline().line == Deadline::Line::wall) {
     keeperOf(*clock_).watchWallClock();
   }
   ensureStarted();
   {
     const Lock lock(mutex_);
-    if (timer->removed_ || stopped_) {
+    if (timer->removed_.load(std::memory_order_relaxed) || stopped_ ||
+        (hold == nullptr && !hold_.isInUse())) {
       return false;
     }
-    if (store_.add(timer) >= wakeAt_) {
+    const TimePoint lookAgainAt = store_.add(timer);
+    hold_.join(hold);
+    if (lookAgainAt >= wakeAt_) {
       return true;
     }
     wakeAt_ = TimePoint::min();
@@ -41,16 +44,19 @@ bool TimerThread::add(TimerPtr timer) {
   return true;
 }
 
-bool TimerThread::remove(Timer& timer) noexcept {
-  if (isForked()) [[unlikely]] {
-    return false;
+TimerPtr TimerThread::remove(Timer& timer) noexcept {
+  if (timer.removed_.load(std::memory_order_relaxed) || isForked()) {
+    return nullptr;
   }
   // The thread is left to wake for nothing once, which is cheaper than telling it each time.
-  TimerPtr removed;
+  Hold last;
   const Lock lock(mutex_);
-  timer.removed_ = true;
-  removed = store_.remove(timer);
-  return removed != nullptr;
+  timer.removed_.store(true, std::memory_order_relaxed);
+  TimerPtr removed = store_.remove(timer);
+  if (removed) {
+    last = hold_.leave();
+  }
+  return removed;
 }
 
 std::vector<TimerPtr> TimerThread::pending() const {
@@ -94,12 +100,12 @@ void TimerThread::stopLookingOut() noexcept {
 }
 
 void TimerThread::fireIfDue() noexcept {
-  TimerPtr due;
+  Due due;
   {
     const Lock lock(mutex_);
     due = beginFiring(store_.next());
   }
-  if (due) {
+  if (due.timer) {
     if (fire(std::move(due))) {
       parker_.unpark();
     }
@@ -190,7 +196,7 @@ void TimerThread::run() noexcept {
 }
 
 bool TimerThread::step() noexcept {
-  TimerPtr due;
+  Due due;
   TimePoint alarm = never;
   {
     const Lock lock(mutex_);
@@ -200,16 +206,16 @@ bool TimerThread::step() noexcept {
     store_.tidy();
     const TimerStore::Next first = store_.next();
     due = beginFiring(first);
-    if (!due) {
+    if (!due.timer) {
       heldUp_ = firing_;  // By another thread. Whatever else is due waits its turn.
       alarm = first.isDue() ? never : first.wakeAt;
     }
-    wakeAt_ = due ? TimePoint::min() : alarm;
+    wakeAt_ = due.timer ? TimePoint::min() : alarm;
     if (lookout_ != nullptr && !firing_ && first.dueAt < lookoutAwaits_) {
       lookout_->unpark();
     }
   }
-  if (due) {
+  if (due.timer) {
     fire(std::move(due));
   } else {
     caughtUp_.notifyAll();
@@ -218,20 +224,24 @@ bool TimerThread::step() noexcept {
   return true;
 }
 
-TimerPtr TimerThread::beginFiring(const TimerStore::Next& first) noexcept {
+TimerThread::Due TimerThread::beginFiring(const TimerStore::Next& first) noexcept {
   if (!first.isDue() || firing_ || stopped_) {
-    return nullptr;
+    return {};
   }
   firing_ = true;
   ++fired_;
   TimerPtr due = store_.remove(*first.timer);
-  return due->isReusable() ? TimerPtr(TimerPtr(), &due->fallDue()) : std::move(due);
+  if (due->isReusable()) {
+    return {TimerPtr(TimerPtr(), &due->fallDue())};
+  }
+  return {std::move(due), hold_.leaveWithOwn()};
 }
 
-bool TimerThread::fire(TimerPtr due) noexcept {
+bool TimerThread::fire(Due due) noexcept {
   chaos();
-  due->fire();
-  due = nullptr;
+  due.timer->fire();
+  due.untilFired = {};
+  due.timer = nullptr;
   const Lock lock(mutex_);
   ROTA_ASSERT(firing_);
   firing_ = false;

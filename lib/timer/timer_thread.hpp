@@ -14,6 +14,7 @@
 #include "core/parker.hpp"
 #include "core/signal.hpp"
 #include "core/thread_context.hpp"
+#include "timer/shared_hold.hpp"
 #include "timer/timer_store.hpp"
 
 namespace rota::detail {
@@ -34,11 +35,18 @@ class TimerThread : public std::enable_shared_from_this<TimerThread> {
 
   /// Returns false if the timer has been removed already, or the thread stopped.
   /// Throws, changing nothing, if there is no memory or the thread cannot start.
-  bool add(TimerPtr timer);
+  ///
+  /// If one timer comes with a hold then all must, on the same pool. That pool stays held until the
+  /// last has been fired or taken out. The timers must keep it alive, and so must the caller.
+  bool add(TimerPtr timer, Hold hold = {}) { return insert(timer, &hold); }
+  /// The same, on the strength of the hold of those that are pending. Moves from `timer` only if it
+  /// returns true, which it does not if there are none.
+  [[nodiscard]] bool addBesideOthers(TimerPtr& timer) { return insert(timer, nullptr); }
 
-  /// Returns false if the timer is not here: it has fired, is about to, or has yet to be added.
-  /// In the child of a fork, where it will never fire, it is left alone likewise.
-  bool remove(Timer& timer) noexcept;
+  /// Returns the store's reference. Null if the timer is not here: it has fired, is about to, or
+  /// has yet to be added. In the child of a fork, where it will never fire, it is left alone
+  /// likewise.
+  TimerPtr remove(Timer& timer) noexcept;
 
   /// Starts the thread, unless it has been started or stopped. Throws if it cannot.
   void ensureStarted() {
@@ -65,13 +73,20 @@ class TimerThread : public std::enable_shared_from_this<TimerThread> {
   }
 
   /// Takes out each timer that is `unwanted`, which is asked under the lock, and hands it to
-  /// `dispose` outside it. It allocates nothing. A timer added meanwhile may be passed over.
+  /// `dispose` outside it. It allocates nothing, and passes over the reusable timers and perhaps
+  /// those added meanwhile.
   template <class Predicate, class Disposer>
   void sweep(const Predicate& unwanted, const Disposer& dispose) noexcept {
     TimerStore::Sweep sweep;
     const auto next = [&] {
+      Hold last;
       const Lock lock(mutex_);
-      return store_.takeNext(sweep, unwanted);
+      TimerPtr timer =
+          store_.takeNext(sweep, [&](Timer& each) { return !each.isReusable() && unwanted(each); });
+      if (timer) {
+        last = hold_.leave();
+      }
+      return timer;
     };
     while (const TimerPtr timer = next()) {
       dispose(*timer);
@@ -105,14 +120,21 @@ class TimerThread : public std::enable_shared_from_this<TimerThread> {
  private:
   enum class Life { unborn, running, ended };
 
+  /// A timer that has been taken out to be fired.
+  struct Due {
+    TimerPtr timer;
+    Hold untilFired{};  // It goes first, as the timer may be all that keeps the pool alive.
+  };
+
+  bool insert(TimerPtr& timer, Hold* hold) ROTA_EXCLUDES(mutex_);
   void start() ROTA_EXCLUDES(mutex_);
   void run() noexcept;
   [[nodiscard]] bool isStopped() const noexcept;
   /// Fires the first timer, or sleeps. Returns false once stopped.
   bool step() noexcept;
-  [[nodiscard]] TimerPtr beginFiring(const TimerStore::Next& first) noexcept ROTA_REQUIRES(mutex_);
+  [[nodiscard]] Due beginFiring(const TimerStore::Next& first) noexcept ROTA_REQUIRES(mutex_);
   /// Returns whether someone went to sleep meanwhile.
-  bool fire(TimerPtr due) noexcept ROTA_EXCLUDES(mutex_);
+  bool fire(Due due) noexcept ROTA_EXCLUDES(mutex_);
 
   const std::shared_ptr<Clock> clock_;
   const std::string name_;
@@ -123,6 +145,7 @@ class TimerThread : public std::enable_shared_from_this<TimerThread> {
   mutable BriefMutex
       mutex_;  // Also guards each timer's place, and keeps the lookout's parker alive.
   TimerStore store_ ROTA_GUARDED_BY(mutex_);
+  SharedHold hold_ ROTA_GUARDED_BY(mutex_);  // For all in the store but the reusable ones.
   std::uint64_t fired_ ROTA_GUARDED_BY(mutex_) = 0;
   // Timers are fired one at a time, which keeps their order.
   bool firing_ ROTA_GUARDED_BY(mutex_) = false;

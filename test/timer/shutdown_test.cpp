@@ -38,6 +38,33 @@ BOOST_AUTO_TEST_CASE(cancelling_the_last_timer_lets_it_terminate) {
   BOOST_TEST(timers.awaitTermination(patience));
 }
 
+BOOST_AUTO_TEST_CASE(it_lasts_until_its_last_timer_whichever_came_first_and_however_they_go) {
+  const auto first = timers.schedule(nothing, 24h);
+  timers.schedule(noting("fired@"), 1s);
+  const auto removed = timers.schedule(nothing, 24h);
+  timers.schedule(noting("last@"), 5s);
+  timers.shutdown();
+  BOOST_TEST(first.cancel());
+  BOOST_TEST(!first.cancel());
+  BOOST_TEST(timers.remove(removed.handle()));
+  clock->advance(4s);
+  BOOST_TEST(timers.isTerminating());
+  clock->advance(1s);
+  BOOST_TEST(diary() == "fired@1000 last@5000");
+  BOOST_TEST(timers.isTerminated());
+}
+
+BOOST_AUTO_TEST_CASE(a_pending_task_may_own_the_future_that_cancels_it) {
+  auto owner = std::make_shared<rota::ScheduledFuture<void>>();
+  rota::ScheduledFuture<void>& future = *owner;
+  const std::weak_ptr<void> alive = owner;
+  future = timers.schedule(holding(owner), 1h);
+  owner.reset();
+  BOOST_TEST(future.cancel());
+  BOOST_TEST(alive.expired());
+  BOOST_TEST(timers.stats().delayed == 0U);
+}
+
 BOOST_AUTO_TEST_CASE(the_delayed_policy_cancels_only_what_is_not_yet_due) {
   timers.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
   timers.schedule(noting("due@"), 1s);

@@ -83,7 +83,7 @@ class Future : public boost::future<T> {
   bool cancel(bool mayInterrupt = true) const noexcept {  // NOLINT(modernize-use-nodiscard)
     detail::Node* const node = warmState();
     // A reference of its own, since what the cancellation destroys may own this future.
-    return node != nullptr && node->self()->cancel(mayInterrupt);
+    return node != nullptr && node->selfToCancel()->cancel(mayInterrupt);
   }
   /// Whether it ended by being cancelled.
   [[nodiscard]] bool isCancelled() const noexcept {

@@ -104,6 +104,8 @@ class Node : public TaskControl {
 
   // Ending it from outside.
   bool cancel(bool mayInterrupt) noexcept;
+  /// As `self`, for a caller that is sure to cancel it next. A delayed task gives its timer's.
+  [[nodiscard]] virtual NodePtr selfToCancel() noexcept { return self(); }
   /// The same, with any failure, and whether or not it is running.
   bool abort(const FailurePtr& failure, bool mayInterrupt, Agenda& agenda) noexcept;
   /// Asks its callable to stop, and leaves the verdict to that.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <rota/future/detail/task_state.hpp>
-#include <rota/pool/detail/hold.hpp>
 #include <rota/timer/detail/timer.hpp>
 
 #include <optional>
@@ -19,9 +18,6 @@ class ScheduledTimer : public Timer {
   /// The same, but `shutdownNow` returns this task in its place.
   [[nodiscard]] virtual Task asTask() noexcept = 0;
 
-  /// Keeps the pool going. Whoever takes the timer out of the store takes this too.
-  Hold hold;
-
  protected:
   using Timer::Timer;
   ~ScheduledTimer() = default;
@@ -36,8 +32,8 @@ class DelayedTask : public ScheduledTimer {
   using ScheduledTimer::ScheduledTimer;
   ~DelayedTask() = default;
 
-  /// Takes it out of the scheduler's timers, if it is there.
-  void disarm() noexcept;
+  /// Takes it out of the scheduler's timers, if it is there, and returns their reference.
+  NodePtr disarm(Node& self) noexcept;
 
  private:
   void fire() noexcept final;
@@ -55,10 +51,14 @@ class DelayedState : public TaskState<F>, public DelayedTask {
 
   [[nodiscard]] Node& node() noexcept final { return *this; }
   [[nodiscard]] std::optional<Deadline> dueAt() const noexcept final { return deadline(); }
+  [[nodiscard]] NodePtr selfToCancel() noexcept final {
+    NodePtr taken = disarm(*this);
+    return taken ? std::move(taken) : this->self();
+  }
 
  private:
   void discardCallable() noexcept final {
-    disarm();
+    disarm(*this);
     TaskState<F>::discardCallable();
   }
 };

@@ -3,6 +3,7 @@
 #include <rota/core/clock.hpp>
 #include <rota/core/duration.hpp>
 
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <limits>
@@ -83,7 +84,8 @@ class Timer {
   // These three are guarded by the timer thread's mutex.
   std::chrono::nanoseconds at_;
   std::uint32_t position_ = absent;
-  bool removed_ = false;
+  // Never cleared, so a read with no lock that sees it set is right. It orders nothing.
+  std::atomic<bool> removed_{false};
   const Deadline::Line line_;
   const bool isReusable_ = false;
 };
