@@ -10,8 +10,6 @@
 namespace rota::detail {
 namespace {
 
-constexpr std::uint32_t usualRarity = 256;
-
 // Relaxed, so that the disturbance adds no ordering that could hide a race from a sanitizer.
 std::atomic<std::uint32_t> nextSeed{1};
 std::atomic<std::uint32_t> currentRarity{usualRarity};

@@ -4,6 +4,9 @@
 
 namespace rota::detail {
 
+/// A test build disturbs one point in so many, until `setChaos` says otherwise.
+inline constexpr std::uint32_t usualRarity = 256;
+
 #ifdef ROTA_CHAOS
 
 /// Marks a point where a race could hide. Test builds sometimes yield or pause there.

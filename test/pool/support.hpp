@@ -63,10 +63,7 @@ class Storm {
   Storm() { detail::setChaos(std::random_device()(), 2); }
   Storm(const Storm&) = delete;
   Storm& operator=(const Storm&) = delete;
-  ~Storm() { detail::setChaos(1, usualRarity); }
-
- private:
-  static constexpr unsigned usualRarity = 256;
+  ~Storm() { detail::setChaos(1, detail::usualRarity); }
 };
 
 }  // namespace rota::test
