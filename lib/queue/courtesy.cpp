@@ -6,15 +6,19 @@
 
 namespace rota::detail {
 
+std::chrono::steady_clock::time_point Courtesy::realTime() noexcept {
+  return std::chrono::steady_clock::now();
+}
+
 void Courtesy::sample(const Traffic& traffic, FunctionRef<bool()> use) {
   const bool isSamePlace = std::exchange(whereThen_, traffic.where) == traffic.where;
   // Once could be an interrupt.
   if (isSamePlace && crowdedInARow_ >= 2 && spinningCanPay()) {
     giveWay(traffic);
   }
-  const auto began = std::chrono::steady_clock::now();
+  const auto began = now_();
   const bool counts = use();
-  const auto ended = std::chrono::steady_clock::now();
+  const auto ended = now_();
   const auto period = (ended - std::exchange(lastSample_, ended)) / callsPerSample;
   const std::uint64_t before = std::exchange(trafficThen_, traffic.count());
   const bool hasRivals =

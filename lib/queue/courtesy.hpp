@@ -22,7 +22,9 @@ class Courtesy {
     FunctionRef<std::uint64_t()> count;  ///< The calls of the thread and its rivals so far.
   };
 
-  Courtesy() noexcept = default;
+  using Now = std::chrono::steady_clock::time_point (*)() noexcept;
+
+  constexpr explicit Courtesy(Now now = &realTime) noexcept : now_(now) {}
 
   /// Calls `use`, which returns whether it moved a task with no future. Only those count, since
   /// the reader of a future would sit through the turn.
@@ -38,9 +40,11 @@ class Courtesy {
  private:
   static constexpr unsigned callsPerSample = 16;
 
+  static std::chrono::steady_clock::time_point realTime() noexcept;
   void sample(const Traffic& traffic, FunctionRef<bool()> use);
   void giveWay(const Traffic& traffic) noexcept;
 
+  const Now now_;
   unsigned calls_ = 0;
   unsigned crowdedInARow_ = 0;
   std::chrono::steady_clock::time_point lastSample_;
