@@ -103,7 +103,7 @@ class SlabPages {
     setStale(page, page.stale | bitOf(index));
     if (page.unused == SlabPage::all && &withRoom_.front() != &withRoom_.back()) {
       setStale(page, 0);
-      page.isWhole ? spares_.giveBack(page.memory) : unmapHugePage(page.memory);
+      page.isWhole ? spares_.giveBack(page.memory) : unmapHugePages(page.memory);
       delete &page;
     }
     while (stale_ > mostStale) {

@@ -27,7 +27,7 @@ class SparePages {
       kept_.pop_back();
       return page;
     }
-    void* const page = mapHugePage();
+    void* const page = mapHugePages();
     if (unmapped_ > 0) {
       --unmapped_;
       worthKeeping_ = std::min(worthKeeping_ + 1, most);
@@ -40,7 +40,7 @@ class SparePages {
       offerHugePage(page);
       kept_.push_back(page);
     } else {
-      unmapHugePage(page);
+      unmapHugePages(page);
       ++unmapped_;
     }
   }

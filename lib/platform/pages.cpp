@@ -15,25 +15,26 @@ namespace rota::detail {
 
 #if ROTA_LINUX
 
-void* mapHugePage() {
-  // Twice the size holds an aligned page for certain, and the rest is given back.
-  void* const mapped =
-      mmap(nullptr, 2 * hugePageBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+void* mapHugePages(std::size_t count) {
+  const std::size_t bytes = count * hugePageBytes;
+  // With one more they can be aligned for certain, and the rest is given back.
+  void* const mapped = mmap(nullptr, bytes + hugePageBytes, PROT_READ | PROT_WRITE,
+                            MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapped == MAP_FAILED) {
     throw std::bad_alloc();
   }
   const std::size_t before = -reinterpret_cast<std::uintptr_t>(mapped) % hugePageBytes;
-  std::byte* const page = static_cast<std::byte*>(mapped) + before;
+  std::byte* const first = static_cast<std::byte*>(mapped) + before;
   if (before > 0) {
     munmap(mapped, before);
   }
-  munmap(page + hugePageBytes, hugePageBytes - before);
-  madvise(page, hugePageBytes, MADV_HUGEPAGE);
-  return page;
+  munmap(first + bytes, hugePageBytes - before);
+  madvise(first, bytes, MADV_HUGEPAGE);
+  return first;
 }
 
-void unmapHugePage(void* page) noexcept {
-  munmap(page, hugePageBytes);
+void unmapHugePages(void* first, std::size_t count) noexcept {
+  munmap(first, count * hugePageBytes);
 }
 
 void offerHugePage(void* page) noexcept {
@@ -51,13 +52,13 @@ void releasePartOf(void* page, std::size_t offset, std::size_t bytes) noexcept {
 
 #else
 
-void* mapHugePage() {
-  return std::memset(::operator new(hugePageBytes, std::align_val_t{hugePageBytes}), 0,
-                     hugePageBytes);
+void* mapHugePages(std::size_t count) {
+  const std::size_t bytes = count * hugePageBytes;
+  return std::memset(::operator new(bytes, std::align_val_t{hugePageBytes}), 0, bytes);
 }
 
-void unmapHugePage(void* page) noexcept {
-  ::operator delete(page, std::align_val_t{hugePageBytes});
+void unmapHugePages(void* first, std::size_t /*count*/) noexcept {
+  ::operator delete(first, std::align_val_t{hugePageBytes});
 }
 
 void offerHugePage(void* /*page*/) noexcept {}

@@ -13,9 +13,9 @@ namespace rota::detail {
 
 inline constexpr std::size_t hugePageBytes = std::size_t{2} << 20;
 
-/// Zeroed, and aligned to its size. Throws `std::bad_alloc`.
-[[nodiscard]] void* mapHugePage();
-void unmapHugePage(void* page) noexcept;
+/// So many in a row. Zeroed, and aligned to the size of one. Throws `std::bad_alloc`.
+[[nodiscard]] void* mapHugePages(std::size_t count = 1);
+void unmapHugePages(void* first, std::size_t count = 1) noexcept;
 /// Lets the system take the page's memory if it runs short, until the page is next written.
 void offerHugePage(void* page) noexcept;
 /// If not, that does nothing.

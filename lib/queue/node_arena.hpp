@@ -4,18 +4,16 @@
 #include <cstddef>
 #include <memory>
 
-#include "queue/segment.hpp"
-
 namespace rota::detail {
 
-/// Memory for a Boost queue, which never frees a node. It is cut from segments, and all given back
-/// at the end. Thread-safe, and takes no lock but to get a segment.
+/// Memory for a Boost queue, which never frees a node. It is cut from chunks, and all given back
+/// at the end. Thread-safe, and takes no lock but to get a chunk.
 ///
 /// Gain: with a node at a time from `operator new`, the two execute rows on `lockFree()` cost 1.6
 /// times as much.
 class NodeArena {
  public:
-  NodeArena() : newest_(Segment::allocate(Segment::smallest)) {}
+  NodeArena();
   NodeArena(const NodeArena&) = delete;
   NodeArena& operator=(const NodeArena&) = delete;
   ~NodeArena();
@@ -24,9 +22,9 @@ class NodeArena {
   [[nodiscard]] void* take(std::size_t bytes, std::size_t alignment);
 
  private:
-  // The swap that sets it publishes its header. Each one's `next` is the one before, and its
-  // `users` counts the slots that have been asked for, with one for the header.
-  std::atomic<Segment*> newest_;
+  struct Chunk;
+
+  std::atomic<Chunk*> newest_;  // The swap that sets it publishes its header.
 };
 
 /// It makes an arena of its own, as Boost 1.74's queue cannot be given both a size and an

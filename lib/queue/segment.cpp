@@ -2,12 +2,10 @@
 
 #include <cstring>
 
-#include "platform/pages.hpp"
+#include "platform/burst_memory.hpp"
 
 namespace rota::detail {
 namespace {
-
-constexpr std::align_val_t alignment{alignof(Segment)};
 
 // By then the small segments have cost more in page faults than a huge page does.
 constexpr std::size_t longBacklog = 4096;
@@ -19,18 +17,16 @@ std::size_t Segment::bytesFor(std::size_t backlog) noexcept {
 }
 
 Segment* Segment::allocate(std::size_t size) {
-  if (size != smallest) {
-    return ::new (mapHugePage()) Segment{.bytes = hugePageBytes};
+  void* const memory = takeBurstMemory(size);
+  if (size < hugePageBytes) {
+    std::memset(memory, 0, size);
   }
-  void* const memory = std::memset(::operator new(smallest, alignment), 0, smallest);
-  return ::new (memory) Segment{.bytes = smallest};
+  return ::new (memory) Segment{.bytes = size};
 }
 
 void Segment::deallocate(Segment* segment) noexcept {
-  if (segment == nullptr || segment->bytes == smallest) {
-    ::operator delete(segment, alignment);
-  } else {
-    unmapHugePage(segment);
+  if (segment != nullptr) {
+    returnBurstMemory(segment, segment->bytes);
   }
 }
 

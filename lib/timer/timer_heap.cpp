@@ -155,7 +155,7 @@ void TimerHeap::shrinkIfSparse(std::size_t smallEnough) noexcept {
   const std::size_t inUse = entries_.size() + kept_;
   if (entries_.capacity() > smallEnough && inUse < entries_.capacity() / sparse) {
     try {
-      std::vector<Entry> fewer;
+      Entries fewer;
       fewer.reserve(std::bit_ceil(2 * inUse));
       std::ranges::move(entries_, std::back_inserter(fewer));
       entries_.swap(fewer);

@@ -6,7 +6,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
+
+#include "platform/burst_memory.hpp"
 
 namespace rota::detail {
 
@@ -33,7 +36,7 @@ class TimerHeap {
     }
   };
 
-  [[nodiscard]] const std::vector<Entry>& entries() const noexcept { return entries_; }
+  [[nodiscard]] std::span<const Entry> entries() const noexcept { return entries_; }
   /// The soonest of the sorted timers; null if there is none.
   [[nodiscard]] const Entry* first() const noexcept {
     return sorted_ == 0 ? nullptr : &entries_.front();
@@ -63,6 +66,8 @@ class TimerHeap {
   void shrinkIfSparse(std::size_t smallEnough) noexcept;
 
  private:
+  using Entries = std::vector<Entry, BurstAllocator<Entry>>;
+
   static constexpr std::size_t arity = 4;
   // `remove` leaves 8 MiB, since faulting that in again would be a tenth of the next burst's cost.
   static constexpr std::size_t keptForNextBurst = std::size_t{1} << 18;
@@ -76,7 +81,7 @@ class TimerHeap {
   void move(std::size_t from, std::size_t to) noexcept;
   void forgetBoundIfAllSorted() noexcept;
 
-  std::vector<Entry> entries_;  // The heap, and then the unsorted ones.
+  Entries entries_;  // The heap, and then the unsorted ones.
   std::size_t sorted_ = 0;
   std::size_t kept_ = 0;  // Spare capacity, which belongs to the reusable timers that are not here.
   std::chrono::nanoseconds unsortedFrom_ = std::chrono::nanoseconds::max();

@@ -1,6 +1,7 @@
 #include "timer/timer_store.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <tuple>
 
 #include "timer/moment.hpp"
@@ -106,8 +107,9 @@ std::size_t TimerStore::size() const noexcept {
 }
 
 std::vector<TimerPtr> TimerStore::inOrder() const {
-  std::vector<TimerHeap::Entry> entries = heaps_[0].entries();
-  std::erase_if(entries, [](const TimerHeap::Entry& entry) { return entry.timer->isReusable(); });
+  std::vector<TimerHeap::Entry> entries;
+  std::ranges::copy_if(heaps_[0].entries(), std::back_inserter(entries),
+                       [](const TimerHeap::Entry& entry) { return !entry.timer->isReusable(); });
   const auto wallAhead = clock_.wallTime().time_since_epoch() - clock_.now().time_since_epoch();
   for (const TimerHeap::Entry& entry : heaps_[1].entries()) {
     entries.push_back({saturatingSum(entry.at, -wallAhead), entry.sequence, entry.timer});

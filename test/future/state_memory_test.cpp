@@ -97,7 +97,7 @@ BOOST_AUTO_TEST_CASE(only_as_many_pages_are_kept_as_had_to_be_fetched_again,
   BOOST_TEST(pagesLeftByBurstOf(2 * SparePages::most) == 3U);
   BOOST_TEST(pagesLeftByBurstOf(2 * SparePages::most) == SparePages::most);
   for (std::size_t left = SparePages::most; left > 0; --left) {
-    unmapHugePage(spares.take());
+    unmapHugePages(spares.take());
   }
 }
 
