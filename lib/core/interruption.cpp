@@ -6,8 +6,6 @@
 
 #include <boost/thread/thread_only.hpp>
 
-#include <atomic>
-
 namespace rota::detail {
 
 constinit thread_local bool* NoInterruption::knownSwitch = nullptr;
@@ -21,10 +19,6 @@ bool& NoInterruption::findSwitch() noexcept {
 
 bool takeInterrupt() noexcept {
   boost::detail::thread_data_base& thread = *boost::detail::get_current_thread_data();
-  // An interrupt that this misses is as one that comes later. Frames order theirs by a lock.
-  if (!std::atomic_ref(thread.interrupt_requested).load(std::memory_order_relaxed)) {
-    return false;
-  }
   const boost::lock_guard lock(thread.data_mutex);
   return std::exchange(thread.interrupt_requested, false);
 }

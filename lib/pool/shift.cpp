@@ -61,7 +61,7 @@ bool Shift::leavesTasksToOthers() noexcept {
 }
 
 bool Shift::runForWaiter(TaskControl& task) {
-  if (pool_.idle.haveLookout()) [[unlikely]] {
+  if (pool_.idle.haveLookout() && !pool_.birth.forked()) [[unlikely]] {
     Decision(pool_).wakeOne();  // It counts on this worker, which is about to wait.
   }
   {
