@@ -21,6 +21,8 @@ class NoInterruption {
   NoInterruption& operator=(const NoInterruption&) = delete;
   ~NoInterruption() { switch_ = wasOn_; }
 
+  [[nodiscard]] bool wasOn() const noexcept { return wasOn_; }
+
  private:
   friend class LastingNoInterruption;
 

@@ -21,7 +21,7 @@ class ROTA_LOCKING(capability("mutex")) Mutex {
   std::mutex mutex_;
 };
 
-/// For stores of tasks and timers, whose sections are a few instructions but for a rare edit.
+/// For sections that are a few instructions, but for a rare one such as an edit or an interrupt.
 /// It costs one locked instruction where a mutex costs two, since letting go wakes nobody.
 class ROTA_LOCKING(capability("mutex")) BriefMutex {
  public:

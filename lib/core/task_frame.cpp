@@ -42,7 +42,8 @@ void TaskFrame::takeOverFlag() noexcept {
   }
   const Lock lock(thread_->mutex_);
   thread_->target_ = this;
-  if (takeInterrupt()) {
+  // Any other interrupt is from shutdownNow, which means this frame too.
+  if (outerTarget_->interruptSent_ && takeInterrupt()) {
     outerTarget_->interruptHeld_ = true;
     thread_->interruptIfStopping();
   }

@@ -63,6 +63,9 @@ class ThreadContext {
 
   // The frame that an interrupt of this thread would reach. Cancellers read it under the mutex, and
   // this thread writes it under the mutex whenever a canceller could know of any of its frames.
+  //
+  // Gain: with a full mutex here, Boost's taken at each nested frame and the tree's for its root,
+  // the small loop costs 1.1 times as much.
   BriefMutex mutex_;
   TaskFrame* target_ = nullptr;
 };

@@ -2,13 +2,12 @@
 
 #include <rota/core/errors.hpp>
 
-#include <boost/thread/interruption.hpp>
-
 #include <functional>
 #include <optional>
 #include <thread>
 
 #include "core/chaos.hpp"
+#include "core/interruption.hpp"
 #include "fork/strand.hpp"
 #include "fork/tree.hpp"
 #include "pool/pool.hpp"
@@ -99,8 +98,7 @@ void growTree(FunctionRef<void(ForkChain&)> body, bool follows, TaskFrame* task)
                  .taskStop = task != nullptr ? task->stopState() : noTaskStop,
                  .poolStop = follows && thread != nullptr ? thread->stopToken() : noPoolStop,
                  .recruiter = host != nullptr ? &host->recruiter : nullptr,
-                 .interruptible =
-                     follows && (thread == nullptr || boost::this_thread::interruption_enabled())});
+                 .interruptible = follows && (thread == nullptr || NoInterruption().wasOn())});
   Strand& root = tree.root();
   chaos();
   const Posting posting(tree, host, task);
