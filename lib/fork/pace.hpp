@@ -21,7 +21,7 @@ class Pace {
   [[nodiscard]] static Position longestBlock(Position size, std::size_t threads) noexcept {
     constexpr Position longestEver = 524'288;
     const Position worthDealing = std::clamp<Position>(size / 8, 1, 128);
-    return std::clamp<Position>(size / (2 * threads), worthDealing, longestEver);
+    return std::clamp<Position>(size / threads / 2, worthDealing, longestEver);
   }
 
   explicit Pace(Position longest) noexcept

@@ -33,6 +33,10 @@ template <class T>
 struct BurstAllocator {
   using value_type = T;
 
+  BurstAllocator() noexcept = default;
+  template <class Other>
+  BurstAllocator(const BurstAllocator<Other>& /*other*/) noexcept {}
+
   T* allocate(std::size_t count) { return static_cast<T*>(takeBurstMemory(count * sizeof(T))); }
   void deallocate(T* array, std::size_t count) noexcept {
     returnBurstMemory(array, count * sizeof(T));

@@ -13,6 +13,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "fork/pace.hpp"
 #include "fork/support.hpp"
 
 BOOST_FIXTURE_TEST_SUITE(loops, rota::test::Patient)
@@ -134,6 +135,16 @@ BOOST_AUTO_TEST_CASE(a_slow_element_after_quick_ones_holds_up_at_most_half_of_a_
       }
     });
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_block_is_half_of_a_share_within_bounds_for_any_number_of_threads) {
+  using detail::Pace;
+  BOOST_TEST(Pace::longestBlock(3, 2) == 1U);
+  BOOST_TEST(Pace::longestBlock(1'000, 2) == 250U);
+  BOOST_TEST(Pace::longestBlock(1'000, 64) == 125U);
+  BOOST_TEST(Pace::longestBlock(1'280'000, 64) == 10'000U);
+  BOOST_TEST(Pace::longestBlock(100'000'000, 2) == 524'288U);
+  BOOST_TEST(Pace::longestBlock(100'000, std::numeric_limits<std::size_t>::max() / 2 + 1) == 128U);
 }
 
 BOOST_AUTO_TEST_CASE(loops_nest) {

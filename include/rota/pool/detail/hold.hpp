@@ -9,7 +9,7 @@ struct PoolParts;
 /// A promise that a task will be admitted later. While one lives, its pool
 /// keeps a worker and does not terminate, except by `shutdownNow`. It does not keep the pool alive.
 ///
-/// Each pending timer, each job, each coroutine and each worker that forks has one.
+/// Each job, each coroutine and each worker that forks has one. Pending timers share one.
 class Hold {
  public:
   Hold() noexcept = default;

@@ -81,7 +81,7 @@ class Timer {
 
   static constexpr std::uint32_t absent = std::numeric_limits<std::uint32_t>::max();
 
-  // These three are guarded by the timer thread's mutex.
+  // These three are written under the timer thread's mutex, and the first two read under it.
   std::chrono::nanoseconds at_;
   std::uint32_t position_ = absent;
   // Never cleared, so a read with no lock that sees it set is right. It orders nothing.
