@@ -14,18 +14,18 @@ namespace rota::detail {
 /// Turns interruption off for its lifetime.
 class NoInterruption {
  public:
-  NoInterruption() noexcept
-      : switch_(knownSwitch != nullptr ? *knownSwitch : findSwitch()),
-        wasOn_(std::exchange(switch_, false)) {}
+  NoInterruption() noexcept : switch_(ownSwitch()), wasOn_(std::exchange(switch_, false)) {}
   NoInterruption(const NoInterruption&) = delete;
   NoInterruption& operator=(const NoInterruption&) = delete;
   ~NoInterruption() { switch_ = wasOn_; }
 
-  [[nodiscard]] bool wasOn() const noexcept { return wasOn_; }
+  /// Whether interruption is off for the calling thread.
+  [[nodiscard]] static bool isInForce() noexcept { return !ownSwitch(); }
 
  private:
   friend class LastingNoInterruption;
 
+  static bool& ownSwitch() noexcept { return knownSwitch != nullptr ? *knownSwitch : findSwitch(); }
   static bool& findSwitch() noexcept;
 
   static constinit thread_local bool* knownSwitch;

@@ -98,7 +98,7 @@ void growTree(FunctionRef<void(ForkChain&)> body, bool follows, TaskFrame* task)
                  .taskStop = task != nullptr ? task->stopState() : noTaskStop,
                  .poolStop = follows && thread != nullptr ? thread->stopToken() : noPoolStop,
                  .recruiter = host != nullptr ? &host->recruiter : nullptr,
-                 .interruptible = follows && (thread == nullptr || NoInterruption().wasOn())});
+                 .interruptible = follows && (thread == nullptr || !NoInterruption::isInForce())});
   Strand& root = tree.root();
   chaos();
   const Posting posting(tree, host, task);
