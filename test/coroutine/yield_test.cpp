@@ -78,18 +78,21 @@ BOOST_AUTO_TEST_CASE(an_idle_worker_takes_it_from_one_that_is_in_a_long_task) {
 
 BOOST_AUTO_TEST_CASE(so_does_a_worker_whose_own_coroutines_never_stop_yielding) {
   Gate blocked;
+  std::atomic<int> begun = 0;
   ThreadPoolExecutor two({.corePoolSize = 2});
-  const auto yieldForEver = []() -> Async<> {
-    for (;;) {
+  const auto yieldForEver = [](std::atomic<int>& count) -> Async<> {
+    for (++count;;) {
       co_await delay(0s);
     }
   };
   std::vector<Future<void>> endless(200);
-  std::ranges::generate(endless, [&] { return two.submit(yieldForEver()); });
+  std::ranges::generate(endless, [&] { return two.submit(yieldForEver(begun)); });
+  // One that is cancelled before it begins would never count as completed.
+  BOOST_TEST(eventually([&begun] { return begun == 200; }));
   // It leaves its worker's share of them behind.
   two.execute(blocked.task());
   BOOST_TEST(blocked.awaitArrivals(1));
-  auto spinner = two.submit(yieldForEver());
+  auto spinner = two.submit(yieldForEver(begun));
   whenAll(std::move(endless)).cancel();
   BOOST_TEST(eventually([&two] { return two.stats().completed == 200; }));
   spinner.cancel();
