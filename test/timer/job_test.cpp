@@ -122,9 +122,11 @@ BOOST_AUTO_TEST_CASE(cancelling_without_interrupting_lets_the_run_end_with_its_c
 }
 
 BOOST_AUTO_TEST_CASE(cancelling_fires_the_stop_token_of_the_run_and_reports_nothing) {
+  // It outlives the run, which might otherwise wake and remove it before it is called.
+  std::optional<std::stop_callback<Action>> onStop;
   auto job = timers.scheduleAtFixedRate(
-      [this](const std::stop_token& stop) {
-        const std::stop_callback onStop(stop, noting("stop@"));
+      [&](const std::stop_token& stop) {
+        onStop.emplace(stop, noting("stop@"));
         rota::this_task::sleepFor(1h);
       },
       0s, 1s, {.onFailure = OnFailure::keepGoing});
