@@ -25,7 +25,7 @@ class Pace {
   }
 
   explicit Pace(Position longest) noexcept
-      : longest_(longest), start_(longest > 1 ? cycleCount() : 0), lastLook_(start_) {}
+      : longest_(longest), lastLook_(longest > 1 ? cycleCount() : 0) {}
 
   [[nodiscard]] Position blockSize() const noexcept { return std::min(untilNextLook_, longest_); }
 
@@ -37,15 +37,12 @@ class Pace {
   }
 
  private:
-  // In cycles. The shorter is about what waking a thief takes, so a finer split would gain nothing.
-  static constexpr std::uint64_t shortestSpell = 60'000;
-  static constexpr std::uint64_t longestSpell = 8 * shortestSpell;
+  // In cycles: about what waking a thief takes, so a finer split would gain nothing.
+  static constexpr std::uint64_t spell = 60'000;
   static constexpr std::uint64_t mostGrowth = 32;
 
-  /// A loop that has lasted can afford longer blocks, which keep the hardware's prefetcher going.
   void look() noexcept {
     const std::uint64_t now = cycleCount();
-    const std::uint64_t spell = std::clamp((now - start_) / 8, shortestSpell, longestSpell);
     const Position fitting = sinceLastLook_ * spell / std::max(now - lastLook_, spell / mostGrowth);
     untilNextLook_ = std::max<Position>(fitting, 1);
     sinceLastLook_ = 0;
@@ -53,7 +50,6 @@ class Pace {
   }
 
   const Position longest_;
-  const std::uint64_t start_;
   std::uint64_t lastLook_;
   Position untilNextLook_ = 1;
   Position sinceLastLook_ = 0;
