@@ -37,8 +37,9 @@ class Pace {
   }
 
  private:
-  // In cycles: about what waking a thief takes, so a finer split would gain nothing.
-  static constexpr std::uint64_t spell = 60'000;
+  // In cycles. Shorter blocks slow a loop that streams through memory, and longer ones leave
+  // threads idle at the end of a brief loop.
+  static constexpr std::uint64_t spell = 150'000;
   static constexpr std::uint64_t mostGrowth = 32;
 
   void look() noexcept {
